@@ -1,0 +1,3 @@
+from isdlc.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The headless loop, and one driver for each agent."""

@@ -1,0 +1,1 @@
+"""Phases 00 to 04, whose progress lives with the item."""

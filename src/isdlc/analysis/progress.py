@@ -1,0 +1,61 @@
+"""How far an item's analysis has come. `analyze` and `build` both go through here."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+from isdlc.analysis import derived, staleness
+from isdlc.backlog.meta import Meta
+from isdlc.backlog.store import changing
+from isdlc.gates.checks import run_checks
+from isdlc.gates.impact import planned
+from isdlc.gates.subject import Subject, Unreadable
+from isdlc.phases.definition import Phase
+from isdlc.project.git import short_head
+from isdlc.project.text import now
+
+
+def standing(subject: Subject, meta: Meta, phases: Sequence[Phase]) -> list[Phase]:
+    """The leading analysis phases that are recorded as passed and would still pass."""
+
+    def stands(phase: Phase) -> bool:
+        return phase.analysis and (phase.id in meta.phases) and not run_checks(subject, phase.checks)
+
+    return list(takewhile(stands, phases))
+
+
+def record_pass(subject: Subject, phase: Phase) -> Meta:
+    if phase.derives == "quick-scan":
+        subject.project.tell("scanning the code")
+        derived.write_quick_scan(subject)
+    with changing(subject.project, subject.slug) as meta:
+        if phase.derives == "user-stories":
+            derived.write_user_stories(subject)
+        if phase.derives == "file-digests":
+            _record_files(subject, meta)
+        meta.complete(phase.id)
+        meta.data |= {"updated_at": now(), "codebase_hash": short_head(subject.project.root)}
+    return meta
+
+
+def make_current(subject: Subject, meta: Meta, *, from_start: bool, accept: bool, yes: bool) -> Meta:
+    """Deal with a stale analysis as asked, or ask. Artifacts are kept either way."""
+    changed = [] if from_start else staleness.changed_files(subject, meta)
+    if not changed and not from_start:
+        return meta
+    if not (from_start or accept or yes):
+        raise staleness.stale_question(subject.project, subject.slug, meta, changed)
+    if changed and not accept:
+        subject.note(f"The analysis was stale, so it starts again. Changed since: {', '.join(changed)}.")
+    with changing(subject.project, subject.slug) as meta:
+        if accept and not from_start:
+            _record_files(subject, meta)
+            meta.data["codebase_hash"] = short_head(subject.project.root)
+        else:
+            meta.reopen()
+    return meta
+
+
+def _record_files(subject: Subject, meta: Meta) -> None:
+    with suppress(Unreadable):
+        meta.data[staleness.DIGESTS] = staleness.digests(subject.project, planned(subject))

@@ -1,0 +1,1 @@
+"""BACKLOG.md and the items' folders."""

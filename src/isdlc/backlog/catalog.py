@@ -1,0 +1,88 @@
+"""Pairs the backlog's lines with their folders. Reads a meta.json only when it is needed."""
+
+import os
+import re
+from functools import cached_property
+
+from isdlc.backlog.document import Document
+from isdlc.backlog.entry import Entry
+from isdlc.backlog.item import Item
+from isdlc.backlog.meta import Meta, read_meta
+from isdlc.backlog.slugs import slugify
+from isdlc.project.errors import Refusal
+from isdlc.project.layout import ITEMS, Project
+
+
+def ticket_key(reference: str) -> str:
+    """One spelling for `#42`, `gh-42` and `42`."""
+    return re.sub(r"^#|^(?=\d+$)", "GH-", reference.strip()).upper()
+
+
+class Catalog:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.document = Document.load(project)
+        self._items_dir = str(project.root / ITEMS)
+        self._metas: dict[str, Meta | Refusal] = {}
+
+    @cached_property
+    def folders(self) -> set[str]:
+        if not os.path.isdir(self._items_dir):
+            return set()
+        with os.scandir(self._items_dir) as found:
+            return {entry.name for entry in found if entry.is_dir() and not entry.name.startswith(".")}
+
+    @cached_property
+    def pairs(self) -> list[tuple[str | None, Entry | None]]:
+        """Each line with its folder, then the folders that have no line."""
+        entries = self.document.entries
+        free = self.folders - {entry.folder for entry in entries}
+        pairs: list[tuple[str | None, Entry | None]] = []
+        for entry in entries:
+            slug = self._folder_of(entry, free)
+            free.discard(slug or "")
+            pairs.append((slug, entry))
+        return pairs + [(slug, None) for slug in sorted(free)]
+
+    def item(self, slug: str | None, entry: Entry | None) -> Item:
+        meta = self._meta(slug) if slug else Meta({})
+        return Item(slug, entry, meta) if isinstance(meta, Meta) else Item(slug, entry, Meta({}), meta)
+
+    def items(self) -> list[Item]:
+        return [self.item(slug, entry) for slug, entry in self.pairs]
+
+    def lines_of(self, slug: str) -> list[Entry]:
+        return [entry for folder, entry in self.pairs if folder == slug and entry]
+
+    def folders_for(self, ticket: str) -> list[str]:
+        return self._by_ticket.get(ticket_key(ticket), [])
+
+    def _folder_of(self, entry: Entry, free: set[str]) -> str | None:
+        if entry.folder in self.folders:
+            return entry.folder
+        if ticket := entry.ticket:
+            owners = self.folders_for(ticket)
+            candidates = [slug for slug in owners if slug in free] or owners
+            if len(candidates) == 1:
+                return candidates[0]
+        if entry.folder or not free or (slug := slugify(entry.title)) not in free:
+            return None
+        return slug
+
+    @cached_property
+    def _by_ticket(self) -> dict[str, list[str]]:
+        owners: dict[str, list[str]] = {}
+        for slug in sorted(self.folders):
+            in_name = re.match(r"(?:REQ|BUG)-(GH-\d+)", slug)
+            tickets = self.item(slug, None).source_id or (in_name[1] if in_name else "")
+            for ticket in filter(None, tickets.split("+")):
+                owners.setdefault(ticket_key(ticket), []).append(slug)
+        return owners
+
+    def _meta(self, slug: str) -> Meta | Refusal:
+        if slug not in self._metas:
+            try:
+                self._metas[slug] = read_meta(f"{self._items_dir}/{slug}") or Meta({})
+            except Refusal as refusal:
+                self._metas[slug] = refusal
+        return self._metas[slug]

@@ -1,0 +1,62 @@
+"""An item: a line, a folder, or both."""
+
+from typing import NamedTuple
+
+from isdlc.backlog.entry import Entry
+from isdlc.backlog.meta import Meta
+from isdlc.project.errors import Refusal
+from isdlc.project.text import inline
+
+
+class Item(NamedTuple):
+    slug: str | None
+    entry: Entry | None
+    meta: Meta
+    broken: Refusal | None = None  # why its meta.json cannot be read
+
+    @property
+    def number(self) -> str | None:
+        return self.entry.number if self.entry else None
+
+    @property
+    def title(self) -> str:
+        """The line's title, so that editing it counts; meta.json knows how it was typed before escaping."""
+        typed = self.meta.text("title")
+        if not self.entry:
+            return typed or self.slug or ""
+        if typed and (typed == self.entry.text or inline(typed) == self.entry.text):
+            return typed
+        return self.entry.title
+
+    @property
+    def status(self) -> str:
+        if self.entry and (self.entry.status == "done" or not self.meta.data):
+            return self.entry.status
+        return self.meta.status
+
+    @property
+    def source_id(self) -> str | None:
+        return self.meta.text("source_id") or (self.entry.ticket if self.entry else None)
+
+    @property
+    def source(self) -> str:
+        if source := self.meta.text("source"):
+            return source
+        ticket = self.source_id
+        return "manual" if not ticket else "github" if ticket.startswith("GH-") else "jira"
+
+    @property
+    def name(self) -> str:
+        """The surest way to ask for it again."""
+        return self.slug or self.number or self.source_id or self.title
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "slug": self.slug,
+            "number": self.number,
+            "title": self.title,
+            "status": self.status,
+            "source": self.source,
+            "source_id": self.source_id,
+            "phases_completed": self.meta.phases,
+        }

@@ -1,0 +1,128 @@
+"""Finds the one item that a user means. Exact identity first; several matches are never guessed between."""
+
+import re
+from collections.abc import Iterator
+
+from isdlc.backlog.catalog import Catalog, ticket_key
+from isdlc.backlog.entry import Entry
+from isdlc.backlog.item import Item
+from isdlc.project.errors import Choice, Question, Refusal
+from isdlc.project.text import clip, inline
+
+LONGEST_TITLE = 1000
+_SHOWN = 10
+_NUMBER = r"\d+\.\d+"
+_TICKET = r"#?\d+[a-z]?|[A-Za-z][A-Za-z0-9_]*-\d+[a-z]?"
+
+Pair = tuple[str | None, Entry | None]
+
+
+def is_reference(query: str) -> bool:
+    """A number, ticket or slug, as against words that could describe a new item."""
+    return bool(re.fullmatch(rf"{_NUMBER}|{_TICKET}|[A-Za-z0-9]+(?:-[A-Za-z0-9]+)+|\S*/\S*", query.strip()))
+
+
+def resolve(catalog: Catalog, query: str) -> Item:
+    if item := find(catalog, query):
+        return item
+    raise not_found(catalog, query, "ERR-RESOLVE-001")
+
+
+def find(catalog: Catalog, query: str) -> Item | None:
+    query = query.strip()
+    if not query:
+        raise Refusal("ERR-RESOLVE-001", "No item was named.", "Run `isdlc list` to see them.")
+    matches = next(filter(None, _strategies(catalog, query)), [])
+    distinct = _distinct(matches)
+    if len(distinct) > 1:
+        raise _ambiguous(query, [catalog.item(*pair) for pair in distinct[:_SHOWN]], len(distinct))
+    item = catalog.item(*distinct[0]) if distinct else None
+    if item and item.broken:
+        raise item.broken
+    return item
+
+
+def titled(catalog: Catalog, title: str) -> list[Pair]:
+    wanted = inline(title).casefold()
+    plain = title.casefold()
+    return [
+        (slug, entry)
+        for slug, entry in catalog.pairs
+        if (entry.title if entry else catalog.item(slug, None).title).casefold() in (wanted, plain)
+    ]
+
+
+def ticketed(catalog: Catalog, ticket: str) -> list[Pair]:
+    owners = catalog.folders_for(ticket)
+    key = ticket_key(ticket)
+    return [
+        (slug, entry)
+        for slug, entry in catalog.pairs
+        if slug in owners or (entry and ticket_key(entry.ticket or "") == key)
+    ]
+
+
+def not_found(catalog: Catalog, query: str, code: str) -> Refusal:
+    fix = "Run `isdlc list --all` to see the items."
+    if len(query) <= LONGEST_TITLE and not re.fullmatch(f"{_NUMBER}|{_TICKET}", query):
+        from difflib import get_close_matches
+
+        names = {entry.title.casefold(): slug or entry.title for slug, entry in catalog.pairs if entry}
+        names |= {slug.casefold(): slug for slug in catalog.folders}
+        near = get_close_matches(query.casefold(), names, cutoff=0.75)
+        if close := dict.fromkeys(names[name] for name in near):
+            fix = f"Did you mean {' or '.join(close)}? {fix}"
+    return Refusal(code, f'No item matches "{clip(query, 80)}".', fix)
+
+
+def _strategies(catalog: Catalog, query: str) -> Iterator[list[Pair]]:
+    pairs = catalog.pairs
+    lowered = query.casefold()
+    yield [pair for pair in pairs if pair[0] == query]
+    if re.fullmatch(_NUMBER, query):
+        yield [(slug, entry) for slug, entry in pairs if entry and entry.number == query]
+    if is_ticket := re.fullmatch(_TICKET, query):
+        yield ticketed(catalog, query)
+        yield [
+            (slug, entry)
+            for slug, entry in pairs
+            if slug and (slug.casefold().startswith(f"{lowered}-") or _build_id(catalog, slug) == lowered)
+        ]
+    yield titled(catalog, query)
+    if is_ticket or re.fullmatch(_NUMBER, query):
+        return  # "1.1" must not find "1.10", nor "#4" find "#42"
+    yield [(slug, entry) for slug, entry in pairs if slug and _without_prefix(slug) == lowered]
+    yield [
+        (slug, entry)
+        for slug, entry in pairs
+        if (slug and slug.casefold().endswith(f"-{lowered}")) or (entry and lowered in entry.text.casefold())
+    ]
+
+
+def _build_id(catalog: Catalog, slug: str) -> str:
+    return str(catalog.item(slug, None).meta.table("build").get("id")).casefold()
+
+
+def _without_prefix(slug: str) -> str:
+    return re.sub(r"^(?:REQ|BUG)-(?:GH-)?\d+-", "", slug).casefold()
+
+
+def _distinct(matches: list[Pair]) -> list[Pair]:
+    """Lines that share a folder are one item, and an open line speaks for it."""
+    chosen: dict[object, Pair] = {}
+    for slug, entry in matches:
+        known = chosen.setdefault(slug or entry, (slug, entry))[1]
+        if known and entry and known.status == "done" and entry.status != "done":
+            chosen[slug or entry] = (slug, entry)
+    return list(chosen.values())
+
+
+def _ambiguous(query: str, shown: list[Item], total: int) -> Question:
+    labels = [f"{item.name}: {clip(item.title, 70)}" for item in shown]
+    more = [f"... and {total - len(shown)} more"] if total > len(shown) else []
+    return Question(
+        "ERR-RESOLVE-002",
+        "\n  ".join([f'"{clip(query, 80)}" matches {total} items:', *labels, *more]),
+        "Repeat the command with one of those names.",
+        [Choice(label, "item", item.name) for label, item in zip(labels, shown, strict=True)],
+    )

@@ -1,0 +1,1 @@
+"""The terminal front: parse, call the engine, render."""

@@ -1,0 +1,36 @@
+"""An answer from the engine, as a reply."""
+
+import msgspec
+
+from isdlc.cli.command import BLOCKED, FINE, WAITING, Line, Reply
+from isdlc.phases.answer import Answer
+
+_EXIT_CODES = {"blocked": BLOCKED, "waiting": WAITING}
+_STYLES = {"blocked": "bad", "waiting": "warn", "done": "good"}
+
+
+def reply_with(answer: Answer, *, gate_ran: bool = True, progress: bool = False) -> Reply:
+    """Blockers that are only remembered do not make a command fail."""
+    exit_code = _EXIT_CODES.get(answer.state, FINE) if gate_ran or answer.state == "waiting" else FINE
+    return Reply(msgspec.to_builtins(answer), lambda: _lines(answer, progress), exit_code)
+
+
+def blocker_lines(answer: Answer) -> list[Line]:
+    if not answer.blockers:
+        return []
+    from isdlc.phases.briefs import describe_blockers
+
+    return [("", describe_blockers(answer.blockers))]
+
+
+def _lines(answer: Answer, progress: bool) -> list[Line]:
+    lines: list[Line] = [(_STYLES.get(answer.state, "strong"), answer.summary)]
+    for phase, passed in answer.phases.items() if progress else ():
+        mark, style = ("x", "good") if passed else (">", "strong") if phase == answer.phase else (" ", "quiet")
+        lines.append((style, f"  [{mark}] {phase}"))
+    lines += [("warn", f"Note: {note}") for note in answer.notes]
+    if answer.brief:
+        lines.append(("", f"\n{answer.brief}\n"))
+    if answer.blockers and (answer.brief or progress):
+        lines.append(("bad", "The gate refused:"))
+    return [*lines, *blocker_lines(answer), ("strong", f"Next: {answer.next}")]

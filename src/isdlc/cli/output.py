@@ -1,0 +1,82 @@
+"""Everything that reaches the screen goes through here, so that users' text stays text."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self, TextIO
+
+from isdlc.cli.command import Line, Reply
+from isdlc.project.errors import Refusal
+from isdlc.project.text import clip, one_line, printable
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+_STYLES = {"strong": "1", "quiet": "2", "bad": "31", "good": "32", "warn": "33"}
+
+
+def prepare() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def write(lines: Iterable[Line], stream: TextIO) -> None:
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    stream.write(
+        "".join(
+            f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m\n" if style and coloured else f"{printable(text)}\n"
+            for style, text in lines
+        )
+    )
+    stream.flush()
+
+
+def reply(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(reply.document), flush=True)
+    else:
+        write(reply.lines(), sys.stdout)
+
+
+def refusal(error: Refusal, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"error": {"code": error.code, "message": error.message, "fix": error.fix}}))
+    else:
+        write([("bad", f"{error.code}: {error.message}"), ("", f"Next: {error.fix}")], sys.stderr)
+
+
+class Activity:
+    """One live line on standard error while something slow runs, and nothing when that is not a terminal."""
+
+    def __init__(self) -> None:
+        self._status: Status | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def show(self, activity: str) -> None:
+        if not sys.stderr.isatty() or not activity.strip():
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        console = self._status.console if self._status else Console(stderr=True)
+        text = Text(clip(one_line(activity), console.width - 3))
+        self._status = self._status or console.status(text)
+        self._status.update(text)
+        self._status.start()
+
+    def clear(self) -> None:
+        if self._status:
+            self._status.stop()
+            self._status = None
+
+    def log(self, lines: Iterable[Line]) -> None:
+        self.clear()
+        write(lines, sys.stderr)

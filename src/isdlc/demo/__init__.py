@@ -1,0 +1,1 @@
+"""A small repository and a recorded worker, to show the three verbs offline."""

@@ -1,0 +1,1 @@
+"""Evidence: artifacts, test runs and the diff."""

@@ -1,0 +1,74 @@
+"""Phase 16: the changed lines of source are covered, by a Cobertura or LCOV report."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from isdlc.gates.blocker import Blocker
+from isdlc.gates.subject import Subject
+from isdlc.project.text import some
+from isdlc.scan.kinds import is_source
+
+Hits = dict[str, dict[int, bool]]  # file -> executable line -> whether it ran
+
+
+def check(subject: Subject) -> Iterator[Blocker]:
+    work = subject.code
+    subject.measured["coverage"] = "not measured"
+    if not work.settings.tests.has_coverage:
+        return
+    work.run(work.tree)
+    hits = read_coverage(work.result_path(work.tree, work.settings.tests.command).with_suffix(".coverage"))
+    if not hits:
+        message = "The test command wrote no Cobertura or LCOV report at {coverage}."
+        yield Blocker("coverage-failing", message, "Mend the coverage tool's settings.", "coverage")
+        return
+    ran: dict[str, bool] = {}
+    for path, lines in added_lines(work.trees.patch(work.checkpoints.base, work.tree, "-U0")).items():
+        if is_source(path) and not work.is_test(path):
+            known = hits.get(path) or next((hits[name] for name in hits if _same_file(name, path)), None)
+            if known is None:
+                subject.note(f"The coverage report leaves out {path}.")
+            ran |= {f"{path}:{line}": known[line] for line in lines if known and line in known}
+    percent = 100 * sum(ran.values()) / len(ran) if ran else 100
+    subject.measured["coverage"] = f"{sum(ran.values())} of {len(ran)} changed lines"
+    if percent < (minimum := work.settings.checks.coverage):
+        missed = some((place for place, covered in ran.items() if not covered), 20)
+        message = f"Tests cover {percent:.0f}% of the changed lines, under {minimum:g}%. Never run: {missed}."
+        yield Blocker("coverage-failing", message, "Test those lines, or remove them.", "coverage")
+
+
+def _same_file(reported: str, path: str) -> bool:
+    return reported.endswith(f"/{path}") or path.endswith(f"/{reported}")
+
+
+def added_lines(patch: str) -> dict[str, list[int]]:
+    added: dict[str, list[int]] = {}
+    for part in re.split(r"(?m)^diff --git ", patch):
+        if name := re.search(r"(?m)^\+\+\+ b/(.*?)\t?$", part):
+            hunks = re.findall(r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@", part)
+            added[name[1]] = [int(start) + n for start, count in hunks for n in range(int(count or 1))]
+    return added
+
+
+def read_coverage(path: Path) -> Hits:
+    data = path.read_bytes() if path.exists() else b""
+    hits: Hits = {}
+
+    def record(file: str, line: str, count: str) -> None:
+        lines = hits.setdefault(file.replace("\\", "/"), {})
+        lines[int(line)] = lines.get(int(line), False) or int(count) > 0
+
+    try:
+        if data.lstrip().startswith(b"<"):
+            for unit in ElementTree.fromstring(data).iter("class"):
+                for line in unit.iter("line"):
+                    record(unit.get("filename", ""), line.get("number", ""), line.get("hits", "0"))
+        else:
+            for file, body in re.findall(r"(?ms)^SF:(.*?)\r?$(.*?)^end_of_record", data.decode("utf-8", "replace")):
+                for number, count in re.findall(r"(?m)^DA:(\d+),(\d+)", body):
+                    record(file, number, count)
+    except (ElementTree.ParseError, ValueError):
+        return {}
+    return hits

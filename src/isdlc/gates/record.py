@@ -1,0 +1,30 @@
+"""What a build remembers for its gates. Results are not here: they follow from these trees."""
+
+from msgspec import Struct, field
+
+
+class Waiver(Struct, frozen=True):
+    code: str
+    subject: str
+    who: str
+    when: str
+    why: str
+    tree: str
+
+
+class Declarations(Struct, frozen=True):
+    """What the test strategy declared by the time that its tests were seen red."""
+
+    changed: dict[str, str] = field(default_factory=dict)  # existing test -> the criterion that changes it
+    already_true: dict[str, str] = field(default_factory=dict)  # criterion -> why no test can be red for it
+
+
+class Checkpoints(Struct):
+    base: str  # the tree before the work
+    start: str  # the tree when this pass through the phases began
+    started_at: float
+    left_alone: list[str]  # untracked before the build, or written by the baseline run
+    ignored: list[str]
+    red: str | None = None
+    declared: Declarations = field(default_factory=Declarations)
+    waivers: list[Waiver] = field(default_factory=list)

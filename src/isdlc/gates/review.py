@@ -1,0 +1,57 @@
+"""Phase 08: a verdict, and no blocking finding."""
+
+import re
+from collections.abc import Iterator
+
+from isdlc.gates.blocker import Blocker
+from isdlc.gates.markdown import Block
+from isdlc.gates.subject import Subject
+from isdlc.project.text import clip, one_line
+
+FILE = "code-review-report.md"
+REJECTED = "review-finding"
+_BLOCKING = r"(?i)\W*(?:blocking|blocker|critical|major|high|must)\b"
+_HARMLESS = r"(?i)\W*(?:$|(?:note|minor|nit|nitpick|low|medium|info|suggestion|non-?blocking|none|n/a)\b)"
+_APPROVES = r"(?i)\W*approved?\s*(?:$|[.!(\u2013\u2014]|- |[^\w\s,|/])"
+_REJECTS = r"(?i)\W*(?:request|changes|reject|revise|block|needs|not approve|do not)"
+
+
+def findings(subject: Subject) -> list[tuple[str, str]]:
+    """Each finding's severity, and the rest of what it says."""
+    found = []
+    for block in subject.blocks(FILE):
+        if severity := block.cell("severity"):
+            found.append((severity.text, ": ".join(c.text for c in block.cells if c is not severity and c.text)))
+        elif block.kind == "item" and (label := re.match(r"(?s)(?:\[blocking\]|[Bb]locking:)(.*)", block.text)):
+            found.append(("blocking", label[1].strip()))
+    return [(severity, text) for severity, text in found if not re.fullmatch(r"(?i)\W*(none|n/a)?\W*", text)]
+
+
+def check(subject: Subject) -> Iterator[Blocker]:
+    verdicts = _verdicts(subject.blocks(FILE))
+    approves = {True if re.match(_APPROVES, v) else False if re.match(_REJECTS, v) else None for v in verdicts}
+    if approves not in ({True}, {False}):
+        fix = "Give exactly one line, `Verdict: approve` or `Verdict: request changes`."
+        yield subject.malformed(FILE, "has no clear verdict", fix)
+        return
+    found = findings(subject)
+    unclear = [
+        severity for severity, _ in found if not re.match(_BLOCKING, severity) and not re.match(_HARMLESS, severity)
+    ]
+    if unclear:
+        yield subject.malformed(FILE, f'has the severity "{unclear[0]}"', "Use `blocking` or `note`.")
+        return
+    blocking = [text for severity, text in found if re.match(_BLOCKING, severity)]
+    if not blocking and approves == {False}:
+        blocking = [text for _, text in found] or ["Changes were requested; the report says which."]
+    for text in blocking:
+        yield Blocker(REJECTED, f"Review: {clip(one_line(text), 600)}", "Mend it. A fresh review follows.")
+
+
+def _verdicts(blocks: list[Block]) -> list[str]:
+    verdicts = []
+    for index, block in enumerate(blocks):
+        verdicts += re.findall(r"(?im)^\W*(?:final |overall )?verdict\s*:\s*(\S.*)", block.text)
+        if re.fullmatch(r"(?i)verdict:?", block.text) and blocks[index + 1 :]:
+            verdicts.append(re.sub(r"(?i)^verdict\s*:", "", blocks[index + 1].text))
+    return verdicts

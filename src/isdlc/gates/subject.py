@@ -1,0 +1,68 @@
+"""What a gate looks at, and what it finds along the way."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from isdlc.gates.blocker import Blocker
+from isdlc.gates.markdown import Block, parse, says_something
+from isdlc.project.errors import Refusal
+from isdlc.project.files import MEGABYTE, read_text
+from isdlc.project.layout import ITEMS, Project
+
+if TYPE_CHECKING:
+    from isdlc.gates.work import Work
+
+
+class Unreadable(Exception):
+    """An artifact is in no state to be checked further."""
+
+    def __init__(self, blocker: Blocker) -> None:
+        self.blocker = blocker
+
+
+class Subject:
+    def __init__(self, project: Project, slug: str, placeholders: Collection[str], work: "Work | None" = None) -> None:
+        self.project = project
+        self.slug = slug
+        self.folder = project.item_dir(slug)
+        self.work = work
+        self.attention: list[str] = []  # passes, but a person should know
+        self.measured: dict[str, str] = {}
+        self._placeholders = placeholders
+        self._blocks: dict[str, list[Block]] = {}
+
+    @property
+    def code(self) -> "Work":
+        if not self.work:
+            raise Refusal("ERR-CONFIG-002", "A check of the code is set on an analysis phase.", "Move it.")
+        return self.work
+
+    def path(self, name: str) -> str:
+        return f"{ITEMS}/{self.slug}/{name}"
+
+    def note(self, text: str) -> None:
+        if text not in self.attention:
+            self.attention.append(text)
+
+    def text(self, name: str) -> str:
+        path, file = self.path(name), self.folder / name
+        if not file.is_file():
+            raise Unreadable(Blocker("artifact-missing", f"{path} does not exist.", "Write it as the brief shows."))
+        try:
+            text = read_text(file, MEGABYTE)
+        except Refusal as refusal:
+            raise Unreadable(Blocker("artifact-unreadable", refusal.message, refusal.fix)) from None
+        if not says_something(text):
+            raise Unreadable(Blocker("artifact-empty", f"{path} is empty.", "Write it as the brief shows."))
+        if left := next((mark for mark in self._placeholders if mark in text), None):
+            message = f"{path} still has the template's {left}."
+            raise Unreadable(Blocker("artifact-template", message, "Replace every placeholder."))
+        return text
+
+    def blocks(self, name: str) -> list[Block]:
+        if name not in self._blocks:
+            self._blocks[name] = parse(self.text(name))
+        return self._blocks[name]
+
+    def malformed(self, name: str, fault: str, fix: str) -> Blocker:
+        return Blocker("artifact-incomplete", f"{self.path(name)} {fault}.", fix)

@@ -1,0 +1,109 @@
+"""The working tree as a git tree: exactly what would be committed, less our own documents."""
+
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from isdlc.project import git
+from isdlc.project.layout import BACKLOG, HOME, ITEMS, is_own_document
+from isdlc.scan.kinds import is_by_product
+
+_OWN = (BACKLOG, HOME, "docs/isdlc", f":(glob){ITEMS}/*/**")
+
+
+class Trees:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._changes: dict[tuple[str, str], dict[str, str]] = {}
+
+    @cached_property
+    def _places(self) -> list[str]:
+        return git.git(self.root, "rev-parse", "--git-path", "index", "--show-prefix").split("\n")
+
+    @property
+    def prefix(self) -> str:
+        """The project's folder within the repository."""
+        return self._places[1]
+
+    def unstaged(self) -> list[str]:
+        """Edited, deleted and new files, but no by-products and no nested repositories."""
+        listing = git.split(git.git(self.root, "ls-files", "-z", "-t", "-m", "-o", "--exclude-standard"))
+        return [
+            line[2:]
+            for line in dict.fromkeys(listing)
+            if line[0] != "?" or not (line.endswith("/") or is_by_product(line[2:]))
+        ]
+
+    def ignored(self) -> list[str]:
+        listing = git.git(self.root, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+        return [path for path in git.split(listing) if not is_own_document(path)]
+
+    def work(self, left_alone: Collection[str]) -> list[str]:
+        skipped = set(left_alone)
+        return [path for path in self.unstaged() if path not in skipped and not is_own_document(path)]
+
+    def stage(self, paths: Iterable[str], index: Path | None = None) -> None:
+        if listing := git.joined(paths):
+            flags = ("--add", "--remove", "--replace", "-z", "--stdin")
+            git.git(self.root, "update-index", *flags, stdin=listing, index=index)
+
+    def snapshot(self, left_alone: Collection[str]) -> str:
+        with self._scratch_index() as index:
+            # copy2 keeps the time by which git notices edits made within the same second.
+            shutil.copy2(self.root / self._places[0], index)
+            self.stage(self.work(left_alone), index)
+            return self._write(index)
+
+    def of_commit(self, commit: str) -> str:
+        with self._scratch_index() as index:
+            git.git(self.root, "read-tree", commit, index=index)
+            return self._write(index)
+
+    def changes(self, old: str, new: str) -> dict[str, str]:
+        """Path to A (added), D (deleted), or M or T (modified)."""
+        if old != new and (old, new) not in self._changes:
+            fields = git.split(git.git(self.root, "diff-tree", "-r", "-z", "--name-status", "--relative", old, new))
+            self._changes[old, new] = dict(zip(fields[1::2], fields[::2], strict=True))
+        return self._changes.get((old, new), {})
+
+    def patch(self, old: str, new: str, *options: str) -> str:
+        arguments = ("diff-tree", "-r", "-p", "-M", "--relative", *options, old, new)
+        return git.git(self.root, "-c", "core.quotePath=false", *arguments)
+
+    def restore(self, tree: str, source: str, paths: Collection[str]) -> str:
+        """`tree`, with these paths as `source` has them."""
+        if not paths:
+            return tree
+        fields = git.split(git.git(self.root, "diff-tree", "-r", "-z", "--relative", tree, source))
+        entries = []
+        for header, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, blob, _ = header.split()
+            if path in paths:
+                entries.append(f"{mode} {blob}\t{self.prefix}{path}")
+        with self._scratch_index() as index:
+            git.git(self.root, "read-tree", tree, index=index)
+            git.git(self.root, "update-index", "-z", "--index-info", stdin=git.joined(entries), index=index)
+            return git.git(self.root, "write-tree", index=index)
+
+    def read(self, tree: str, path: str) -> str | None:
+        return git.ask(self.root, "cat-file", "blob", f"{tree}:{self.prefix}{path}")
+
+    def export(self, tree: str, folder: Path) -> Path:
+        """Write a tree out, and return the project's root in it."""
+        top = self.root.joinpath(*[".."] * self.prefix.count("/"))
+        with self._scratch_index() as index:
+            git.git(top, "read-tree", tree, index=index)
+            git.git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
+        return folder / self.prefix
+
+    def _write(self, index: Path) -> str:
+        git.git(self.root, "rm", "-rfq", "--cached", "--ignore-unmatch", "--", *_OWN, index=index)
+        return git.git(self.root, "write-tree", index=index)
+
+    @contextmanager
+    def _scratch_index(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
+            yield Path(folder) / "index"

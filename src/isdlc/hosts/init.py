@@ -1,0 +1,80 @@
+"""`init`: writes what is missing from what the project's files show, and overwrites nothing."""
+
+import json
+import shutil
+from string import Template
+from typing import NamedTuple
+
+from isdlc.project.config import Tests, load_config
+from isdlc.project.constitution import load_articles
+from isdlc.project.content import content_path
+from isdlc.project.files import locked, read_exact, read_text, write_atomic
+from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, Project
+from isdlc.scan.stack import Stack, detect
+
+_IGNORE = f"{HOME}/.gitignore"
+_IGNORED = ("/state*.json", "/cache/")
+
+
+class Setup(NamedTuple):
+    written: list[str]
+    kept: list[str]
+    test_command: str
+    notes: list[str]
+
+
+def init(project: Project) -> Setup:
+    load_config(project)  # a config that does not parse stops us before anything is written
+    stack = detect(project.root)
+    files = {CONFIG: _config(project, stack), CONSTITUTION: _constitution(project, stack)}
+    with locked(project, "setup"):
+        written = [name for name in files if not (project.root / name).exists()]
+        for name in written:
+            write_atomic(project.root / name, files[name])
+        written += [_IGNORE] * _ignore_local_files(project)
+    tests = load_config(project).tests
+    notes = list(stack.warnings) if CONFIG in written else []
+    if tests.command and not tests.has_report:
+        notes.append("The test command writes no {junit} report, so only its exit code can be checked.")
+    if not load_articles(project):
+        notes.append(f"{CONSTITUTION} is empty or a template. Fill it in, or delete it and run init again.")
+    return Setup(written, [name for name in (*files, _IGNORE) if name not in written], tests.command, notes)
+
+
+def _ignore_local_files(project: Project) -> bool:
+    path = project.root / _IGNORE
+    text = read_exact(path) if path.exists() else ""
+    missing = [entry for entry in _IGNORED if entry not in text.split()]
+    if missing:
+        write_atomic(path, text + "\n" * (text[-1:] not in ("", "\n")) + "\n".join(missing) + "\n")
+    return bool(missing)
+
+
+def _config(project: Project, stack: Stack) -> str:
+    agent = "claude" if shutil.which("claude") else "none"
+    values = {"tests": stack.tests, "lint": stack.lint, "types": stack.types, "agent": agent}
+    return _fill(project, "config.toml", {key: json.dumps(v, ensure_ascii=False) for key, v in values.items()})
+
+
+def _constitution(project: Project, stack: Stack) -> str:
+    def paths(names: list[str], suffix: str = "") -> str:
+        return ", ".join(f"`{name}{suffix}`" for name in names)
+
+    facts = {
+        "It is written in {}.": " and ".join(stack.languages[:2]),
+        "Code lives in {}.": paths(stack.source_folders, "/"),
+        "Tests live in {}.": paths(stack.test_folders, "/"),
+        "The suite runs with {}.": stack.tests and f"`{Tests(stack.tests).by_hand}`",
+        "Dependencies are declared in {}.": paths(stack.manifests),
+        "Follow {}.": paths(stack.guides),
+    }
+    known = " ".join(sentence.format(value) for sentence, value in facts.items() if value)
+    values = {
+        "name": project.root.name,
+        "facts": known or "It is new: the first change sets its conventions.",
+    }
+    return _fill(project, "constitution.md", values)
+
+
+def _fill(project: Project, template: str, values: dict[str, str]) -> str:
+    return Template(read_text(content_path(project, f"templates/{template}"))).safe_substitute(values)

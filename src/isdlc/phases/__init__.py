@@ -1,0 +1,1 @@
+"""What analyze and build share: definitions, briefs and the answer."""

@@ -1,0 +1,84 @@
+"""Turns a phase's template into the brief for one item."""
+
+import re
+from collections.abc import Iterable, Sequence
+from string import Template
+
+from isdlc.backlog.draft import FILE as DRAFT
+from isdlc.backlog.draft import read_draft
+from isdlc.gates.blocker import Blocker
+from isdlc.phases.definition import Phase
+from isdlc.project.constitution import Article
+from isdlc.project.content import content_path
+from isdlc.project.files import read_text
+from isdlc.project.layout import CONSTITUTION, ITEMS, Project
+from isdlc.project.text import clip, one_line, quoted
+
+_LONGEST_REQUEST = 2000
+_LONGEST_RULES = 2000
+_MOST_BLOCKERS = 12
+_ATTENDED = "Ask the user only what the code cannot tell you, and propose an answer with each question."
+_UNATTENDED = "Nobody can answer questions: choose the likeliest reading, and write down what you assumed."
+
+
+def render_brief(
+    project: Project,
+    phase: Phase,
+    slug: str,
+    title: str,
+    articles: Sequence[Article],
+    unattended: bool,
+    **facts: str,
+) -> str:
+    folder = f"{ITEMS}/{slug}"
+    present = [f"`{name}`" for name in phase.reads if (project.item_dir(slug) / name).exists()]
+    template = _template(project, phase)
+    body = Template(template).safe_substitute(
+        dir=folder,
+        request=_request(project, slug, title) if "$request" in template else "",
+        reading=f"{_listed(present or [f'`{DRAFT}`'])} in `{folder}/`",
+        asking=_UNATTENDED if unattended else _ATTENDED,
+        **facts,
+    )
+    heading = f"# Phase {phase.id.partition('-')[0]}, {phase.title}: {clip(one_line(title), 120)}"
+    return "\n\n".join(filter(None, [heading, body.strip(), _rules(articles, phase)]))
+
+
+def describe_blockers(blockers: Sequence[Blocker]) -> str:
+    """A list for a worker to act on, giving a shared remedy once."""
+    shown = blockers[:_MOST_BLOCKERS]
+    lines = []
+    for blocker, following in zip(shown, [*shown[1:], None], strict=False):
+        lines.append("- " + blocker.message.replace("\n", "\n    "))
+        if not following or following.fix != blocker.fix:
+            lines.append(f"  Fix: {blocker.fix}")
+    more = [f"- ... and {len(blockers) - len(shown)} more"] if len(blockers) > len(shown) else []
+    return "\n".join(lines + more)
+
+
+def placeholders(project: Project, phases: Iterable[Phase]) -> list[str]:
+    """The `<blanks to fill>` of these briefs, none of which may be left in an artifact."""
+    templates = "\n".join(_template(project, phase) for phase in phases if not phase.auto)
+    return re.findall(r"<[a-z][^<>\n]* [^<>\n]*>", templates)
+
+
+def _template(project: Project, phase: Phase) -> str:
+    return read_text(content_path(project, f"briefs/{phase.id}.md"))
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _request(project: Project, slug: str, title: str) -> str:
+    text = re.sub(r"(?m)^<!-- /?isdlc:.*\n?", "", read_draft(project, slug)).strip() or title
+    rest = f"\n\nIt goes on in `{ITEMS}/{slug}/{DRAFT}`." if len(text) > _LONGEST_REQUEST else ""
+    return quoted(clip(text, _LONGEST_REQUEST)) + rest
+
+
+def _rules(articles: Sequence[Article], phase: Phase) -> str:
+    relevant = [article for article in articles if article.bears_on(phase.id)]
+    rules = "\n".join(f"- {article.title}: {article.text}".replace("\n", "\n  ") for article in relevant)
+    if len(rules) > _LONGEST_RULES:
+        return f"Project rules: read these in `{CONSTITUTION}`: {'; '.join(a.title for a in relevant)}."
+    return rules and f"Project rules:\n{rules}"

@@ -1,0 +1,1 @@
+"""The project's root, settings and files, and git and processes."""

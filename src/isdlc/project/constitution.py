@@ -1,0 +1,57 @@
+"""The project's rules, as articles that each bear on some phases."""
+
+import re
+
+from msgspec import Struct
+
+from isdlc.project.errors import Refusal
+from isdlc.project.files import read_text
+from isdlc.project.layout import CONSTITUTION, Project
+
+_TEMPLATE = r"CONSTITUTION_STATUS:\s*STARTER_TEMPLATE|\[PROJECT[_ ]NAME\]|^## Instructions\s*$"
+_PHASES = r"(?im)^[ \t*_]*Phases[*_]*:[ *_]*(\d.*)$"
+
+
+class Article(Struct, frozen=True):
+    title: str
+    text: str
+    phases: tuple[str, ...] = ()  # phase numbers; none means all
+
+    def bears_on(self, phase_id: str) -> bool:
+        return not self.phases or phase_id.partition("-")[0] in self.phases
+
+
+def parse_articles(text: str) -> list[Article]:
+    """Each `##` section is an article; a file without any is one article."""
+    text = re.sub(r"(?s)<!--.*?-->", "", text)
+    parts = re.split(r"(?m)^##[ \t]+(.+)$", text)
+    sections = list(zip(parts[1::2], parts[2::2], strict=True))
+    articles = []
+    for title, body in sections or [("Rules", re.sub(r"(?m)^#.*$", "", text))]:
+        phases = [number.zfill(2) for number in re.findall(r"\d+", " ".join(re.findall(_PHASES, body)))]
+        if rule := re.sub(_PHASES, "", body).strip():
+            articles.append(Article(title.strip(), rule, tuple(phases)))
+    return articles
+
+
+def is_template(text: str) -> bool:
+    return bool(re.search(_TEMPLATE, text, re.MULTILINE)) or not parse_articles(text)
+
+
+def load_articles(project: Project) -> list[Article]:
+    """The rules, or none if there is no real constitution."""
+    path = project.root / CONSTITUTION
+    text = read_text(path) if path.exists() else ""
+    return [] if is_template(text) else parse_articles(text)
+
+
+def require_articles(project: Project) -> list[Article]:
+    if articles := load_articles(project):
+        return articles
+    if (project.root / CONSTITUTION).exists():
+        raise Refusal(
+            "ERR-BUILD-003",
+            f"{CONSTITUTION} is empty or still a template.",
+            "Write the project's rules in it, or delete it and run `isdlc init`.",
+        )
+    raise Refusal("ERR-BUILD-003", f"There is no {CONSTITUTION}.", "Run `isdlc init`.")

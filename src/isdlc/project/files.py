@@ -1,0 +1,84 @@
+"""Reading users' files, and writing under a lock without ever tearing one."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from isdlc.project.errors import Refusal
+from isdlc.project.layout import Project
+
+MEGABYTE = 1_000_000
+LARGEST = 5 * MEGABYTE
+TEMPORARY_SUFFIX = ".isdlc-tmp"
+_held: set[tuple[int, Path]] = set()  # so that a thread can enter its own lock again
+
+
+def read_exact(path: Path | str, limit: int = LARGEST) -> str:
+    """A file's text with its BOM and line endings, for edits that keep every other byte."""
+    with open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise Refusal("ERR-FILE-001", f"{path} is over {limit // MEGABYTE} MB.", "Make it smaller.")
+        return decode(file.readall(), path)
+
+
+def decode(data: bytes, origin: Path | str) -> str:
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode("utf-8")
+    raise Refusal(
+        "ERR-FILE-002",
+        f"{origin} is not UTF-8 text; it may be UTF-16 or in a legacy code page.",
+        "Save it as UTF-8 and try again.",
+    )
+
+
+def read_text(path: Path | str, limit: int = LARGEST) -> str:
+    return read_exact(path, limit).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, through a symbolic link and keeping its mode. The caller holds a lock."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{target.name}{TEMPORARY_SUFFIX}")
+    try:
+        with temporary.open("wb") as file:
+            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+        os.replace(temporary, target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(project: Project, name: str, wait: float | None = 60) -> Iterator[None]:
+    """Hold one of the project's locks. The system frees it if the process dies."""
+    import threading
+
+    import locket
+
+    path = project.cache() / f"{name}.lock"
+    holder = (threading.get_ident(), path)
+    if holder in _held:
+        yield
+        return
+    lock = locket.lock_file(str(path), timeout=wait, retry_period=0.01)
+    try:
+        lock.acquire()
+    except locket.LockError:
+        raise Refusal(
+            "ERR-LOCK-001",
+            f"Another isdlc command is working on the {name}.",
+            "Let it finish, or stop it. If it is the loop that started you, it runs the gate for you.",
+        ) from None
+    _held.add(holder)
+    try:
+        yield
+    finally:
+        _held.remove(holder)
+        lock.release()

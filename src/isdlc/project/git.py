@@ -1,0 +1,57 @@
+"""The git program."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from isdlc.project.errors import Refusal
+
+# Set when we run inside a git hook, and they would point us at another repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
+def git(root: Path, *args: str, stdin: str = "", index: Path | None = None) -> str:
+    environment = clean_environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
+    try:
+        done = subprocess.run(["git", *args], cwd=root, env=environment, input=os.fsencode(stdin), capture_output=True)
+    except FileNotFoundError:
+        raise Refusal("ERR-GIT-001", "git is not on the PATH.", "Install git and try again.") from None
+    if done.returncode:
+        said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-2000:]
+        raise Refusal("ERR-GIT-002", f"git {args[0]} failed:\n{said}", "Mend that, and repeat the command.")
+    return done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
+
+
+def ask(root: Path, *args: str) -> str | None:
+    """Git's answer, or None where it has none."""
+    try:
+        return git(root, *args)
+    except Refusal:
+        return None
+
+
+def split(listing: str) -> list[str]:
+    """The entries of a `-z` listing."""
+    return listing.split("\0")[:-1]
+
+
+def joined(entries: Iterable[str]) -> str:
+    return "".join(f"{entry}\0" for entry in entries)
+
+
+def short_head(root: Path) -> str:
+    return ask(root, "rev-parse", "--short", "HEAD") or "unknown"
+
+
+def commit_of(root: Path, ref: str) -> str | None:
+    return ask(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def current_branch(root: Path) -> str | None:
+    ref = ask(root, "symbolic-ref", "--quiet", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")

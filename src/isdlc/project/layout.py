@@ -1,0 +1,53 @@
+"""Where a project is, and where our files are in it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+BACKLOG = "BACKLOG.md"
+ITEMS = "docs/requirements"
+CONSTITUTION = "docs/isdlc/constitution.md"
+HOME = ".isdlc"
+CONFIG = f"{HOME}/config.toml"
+STATE = f"{HOME}/state.json"
+CACHE = f"{HOME}/cache"
+
+
+class Project(NamedTuple):
+    root: Path
+    tell: Callable[[str], None] = lambda _activity: None  # says what slow work is under way
+
+    def item_dir(self, slug: str) -> Path:
+        return self.root / ITEMS / slug
+
+    def cache(self) -> Path:
+        """The cache folder, which ignores itself so that it is safe before `init`."""
+        folder = self.root / CACHE
+        ignore = folder / ".gitignore"
+        if not ignore.exists() or not ignore.stat().st_size:
+            folder.mkdir(parents=True, exist_ok=True)
+            ignore.write_text("*\n", encoding="utf-8")
+        return folder
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder that is set up, else one with a backlog, else the repository, else `start`."""
+    candidates = []
+    fallback = start
+    for folder in (start, *start.parents):
+        candidates.append(folder)
+        if (folder / ".git").exists():
+            fallback = folder
+            break
+    for sign in (CONFIG, BACKLOG):
+        for folder in candidates:
+            if (folder / sign).exists():
+                return folder
+    return fallback
+
+
+def is_own_document(path: str) -> bool:
+    """Whether a path from the root is ours, and so no part of the code under test."""
+    if path.startswith(f"{ITEMS}/"):
+        return path.count("/") > 2
+    return path == BACKLOG or path.startswith((f"{HOME}/", "docs/isdlc/"))

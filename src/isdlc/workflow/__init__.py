@@ -1,0 +1,1 @@
+"""A build: its state, its transitions, its branch and its finish."""

@@ -1,0 +1,85 @@
+"""What a person decides about a build: cancel, approve and waive."""
+
+from contextlib import suppress
+
+from isdlc.backlog.store import changing
+from isdlc.gates.record import Waiver
+from isdlc.gates.tree import Trees
+from isdlc.phases.answer import Answer
+from isdlc.project import git
+from isdlc.project.errors import Refusal
+from isdlc.project.files import locked
+from isdlc.project.layout import Project
+from isdlc.project.text import now, one_line, some
+from isdlc.workflow import transitions
+from isdlc.workflow.answers import answer_for
+from isdlc.workflow.build import Approval
+from isdlc.workflow.gate import run_gate
+from isdlc.workflow.state import CORRUPT, load_state, recover_state, require_build, save_state
+
+
+def cancel(project: Project) -> Answer:
+    """Stop, leaving every file and the branch as they are."""
+    with locked(project, "build", wait=2):
+        try:
+            state = load_state(project)
+        except Refusal as refusal:
+            if refusal.code != CORRUPT:
+                raise
+            state = recover_state(project)
+            if not state.active_workflow:
+                save_state(project, state)
+                return Answer(state="idle", summary="The corrupt state was set aside.", next="run `isdlc build ITEM`")
+        build = require_build(state)
+        with suppress(Refusal), changing(project, build.item) as meta:  # a lost folder must not trap the user
+            if meta.status == "building":
+                meta.merge("build", status="cancelled")
+        state.cancelled[build.item] = build
+        state.active_workflow = None
+        save_state(project, state)
+    return Answer(
+        item=build.item,
+        state="idle",
+        summary=f"Cancelled {build.id} at {build.phase.id}. Nothing was discarded or committed.",
+        branch=build.branch,
+        next=f"run `isdlc build {build.item}` to take it up again, or commit or stash the work on {build.branch}",
+    )
+
+
+def approve(project: Project, reason: str) -> Answer:
+    with locked(project, "build", wait=2):
+        state = load_state(project)
+        build = require_build(state)
+        if not build.waiting:
+            raise Refusal("ERR-BUILD-009", "Nothing is waiting for approval.", "Run `isdlc status`.")
+        tree = Trees(project.root).snapshot(build.checkpoints.left_alone)
+        approval = Approval(build.waiting, _person(project), now(), one_line(reason), tree)
+        state.active_workflow = build = transitions.approved(build, approval)
+        save_state(project, state)
+    return answer_for(project, build, "Approved. The work can go on.")
+
+
+def waive(project: Project, reason: str, only: str = "") -> Answer:
+    """Lift the gate's present blockers that a person may lift, or those of them that mention `only`."""
+    if not reason.strip():
+        raise Refusal("ERR-BUILD-009", "A waiver needs a reason.", "Give one with --reason.")
+    with locked(project, "build", wait=2):
+        state = load_state(project)
+        build = require_build(state)
+        verdict = run_gate(project, build)
+        who, tree = _person(project), verdict.subject.code.tree
+        waivers = [
+            Waiver(blocker.code, blocker.waivable, who, now(), one_line(reason), tree)
+            for blocker in verdict.blockers
+            if blocker.waivable and (only in blocker.waivable or only == blocker.code)
+        ]
+        if not waivers:
+            fix = "Run `isdlc gate-check`. Failing tests and missing artifacts have to be mended."
+            raise Refusal("ERR-BUILD-009", "Nothing of that kind blocks the gate and can be waived.", fix)
+        state.active_workflow = build = transitions.waived(build, waivers)
+        save_state(project, state)
+    return answer_for(project, build, f"Waived {some(f'{w.code} for {w.subject}' for w in waivers)}.")
+
+
+def _person(project: Project) -> str:
+    return git.git(project.root, "var", "GIT_COMMITTER_IDENT").partition(" <")[0]

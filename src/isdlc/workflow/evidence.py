@@ -1,0 +1,99 @@
+"""`evidence.json`: what the engine saw, from each criterion to its tests, red and green."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from isdlc.gates import red, review
+from isdlc.gates.record import Waiver
+from isdlc.gates.requirements import criteria
+from isdlc.gates.results import Run
+from isdlc.gates.strategy import read_strategy
+from isdlc.gates.subject import Subject
+from isdlc.project.config import Checks, Tests
+from isdlc.project.text import now
+from isdlc.workflow.attention import attention
+from isdlc.workflow.build import Approval, Build
+
+
+class Seen(Struct):
+    tree: str
+    at: str
+    exit_code: int
+    seconds: float
+    counts: dict[str, int] | None  # None without a report
+
+
+class Proof(Struct):
+    test: str
+    red: bool
+    green: bool
+
+
+class Trace(Struct):
+    id: str
+    text: str
+    tests: list[Proof]
+
+
+class Evidence(Struct, kw_only=True):
+    version: int = 1
+    id: str
+    item: str
+    title: str
+    branch: str
+    base_commit: str
+    tree: str
+    finished_at: str
+    attention: list[str]
+    criteria: list[Trace]
+    runs: dict[str, Seen]
+    checks: dict[str, str]
+    findings: list[str]
+    files: dict[str, str]
+    changed_expectations: dict[str, str]
+    waivers: list[Waiver]
+    approvals: list[Approval]
+    phases: dict[str, str]
+    costs: dict[str, Any]
+    tests: Tests
+    quality: Checks
+
+
+def collect(build: Build, subject: Subject, costs: dict[str, Any]) -> Evidence:
+    work, marks = subject.code, build.checkpoints
+    green = work.run(work.tree)
+    before = red.red_runs(subject)
+    named = read_strategy(subject).tests
+
+    def proof(name: str) -> Proof:
+        was = red.state_of(work, before[name], name)
+        return Proof(name, was in ("failed", "unloaded"), red.state_of(work, green, name) == "passed")
+
+    trees = {"baseline": marks.base, "red": marks.red, "green": work.tree}
+    return Evidence(
+        id=build.id,
+        item=build.item,
+        title=build.title,
+        branch=build.branch,
+        base_commit=build.base_commit,
+        tree=work.tree,
+        finished_at=now(),
+        attention=attention(build, subject),
+        criteria=[Trace(name, text, list(map(proof, named[name]))) for name, text in criteria(subject)],
+        runs={name: _seen(work.run(tree)) for name, tree in trees.items() if tree},
+        checks=subject.measured,
+        findings=[f"{severity}: {text}" for severity, text in review.findings(subject)],
+        files=work.changes_since(marks.base),
+        changed_expectations=marks.declared.changed,
+        waivers=marks.waivers,
+        approvals=build.approvals,
+        phases=build.passed | {build.phase.id: now()},
+        costs=costs,
+        tests=build.settings.tests,
+        quality=build.settings.checks,
+    )
+
+
+def _seen(run: Run) -> Seen:
+    return Seen(run.tree, run.at, run.exit_code, run.seconds, run.counts() if run.report else None)

@@ -1,0 +1,46 @@
+"""`report.md`: the evidence on one page, for a pull request."""
+
+from isdlc.project.text import inline, some, table_row
+from isdlc.workflow.evidence import Evidence, Seen
+
+_RUNS = {"baseline": "Before the work", "red": "With the new tests", "green": "As committed"}
+
+
+def render_report(evidence: Evidence) -> str:
+    unmeasured = [name for name, result in evidence.checks.items() if result == "not measured"]
+    attention = evidence.attention + ([f"Not measured: {', '.join(unmeasured)}."] if unmeasured else [])
+    proofs = [
+        table_row(f"{trace.id}: {trace.text}", f"`{proof.test}`", _yes(proof.red), _yes(proof.green))
+        for trace in evidence.criteria
+        for proof in trace.tests
+    ]
+    runs = [table_row(_RUNS[name], _outcome(seen)) for name, seen in evidence.runs.items()]
+    checks = [table_row(name.capitalize(), result) for name, result in evidence.checks.items()]
+    sections = {
+        "Needs your attention": [f"- {inline(note)}" for note in attention] or ["Nothing."],
+        "Criteria": ["| Criterion | Test | Seen red | Seen green |", "|---|---|---|---|", *proofs],
+        "Checks": ["| Check | Result |", "|---|---|", *runs, *checks],
+        "Review": [
+            "Approved.",
+            *[""] * bool(evidence.findings),
+            *(f"- {inline(f)}" for f in evidence.findings),
+        ],
+        "Change": [
+            inline(some((f"`{path}`" for path in evidence.files), 30)),
+            "",
+            f"Tested as tree `{evidence.tree[:12]}`, from commit `{evidence.base_commit[:12]}`.",
+        ],
+    }
+    parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items()]
+    return "\n\n".join([f"# {evidence.id}: {inline(evidence.title)}", *parts]) + "\n"
+
+
+def _yes(seen: bool) -> str:
+    return "yes" if seen else "**no**"
+
+
+def _outcome(seen: Seen) -> str:
+    if seen.counts is None:
+        return f"exit code {seen.exit_code}"
+    names = {"unloaded": "file(s) did not load"}
+    return ", ".join(f"{count} {names.get(kind, kind)}" for kind, count in seen.counts.items() if count) or "no tests"

@@ -1,0 +1,90 @@
+"""`.isdlc/state.json`: one a worktree, written only here and only under the build lock."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from isdlc.project.errors import Refusal
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import STATE, Project
+from isdlc.project.text import now
+from isdlc.workflow.build import Build
+
+VERSION = 1
+CORRUPT = "ERR-STATE-001"
+_LAST_GOOD = "state.last.json"
+
+
+class Counters(Struct):
+    next_req_id: int = 1
+    next_bug_id: int = 1
+
+
+class State(Struct):
+    format_version: int = VERSION
+    active_workflow: Build | None = None
+    counters: Counters = field(default_factory=Counters)
+    pending_delegation: dict[str, Any] | None = None
+    skill_usage_log: list[dict[str, Any]] = field(default_factory=list)
+    cancelled: dict[str, Build] = field(default_factory=dict)  # by item, so that each can be taken up again
+
+
+class _Outline(Struct):
+    """Enough to tell whose file it is. The Node iSDLC's has no format_version."""
+
+    format_version: int = 0
+    counters: Counters = field(default_factory=Counters)
+
+
+def load_state(project: Project) -> State:
+    path = project.root / STATE
+    if not path.exists():
+        return State()
+    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    try:
+        outline = msgspec.json.decode(data, type=_Outline)
+        if outline.format_version > VERSION:
+            raise Refusal("ERR-STATE-002", f"{STATE} was written by a newer isdlc.", "Upgrade isdlc.")
+        return msgspec.json.decode(data, type=State) if outline.format_version else State(counters=outline.counters)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        fix = "Run `isdlc cancel`, which sets it aside and keeps your work, and then `isdlc build` the item again."
+        raise Refusal(CORRUPT, f"{STATE} is corrupt: {error}.", fix) from None
+
+
+def save_state(project: Project, state: State) -> None:
+    _keep_foreign_copy(project)
+    data = msgspec.json.encode(state)
+    write_atomic(project.cache() / _LAST_GOOD, data)
+    write_atomic(project.root / STATE, data)
+
+
+def recover_state(project: Project) -> State:
+    """The last state that the engine wrote, for when the file has been damaged."""
+    _set_aside(project, "corrupt")
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((project.cache() / _LAST_GOOD).read_bytes(), type=State)
+    return State()
+
+
+def _keep_foreign_copy(project: Project) -> None:
+    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        data = (project.root / STATE).read_bytes().removeprefix(b"\xef\xbb\xbf")
+        if not msgspec.json.decode(data, type=_Outline).format_version:
+            _set_aside(project, "node")
+
+
+def _set_aside(project: Project, kind: str) -> None:
+    path = project.root / STATE
+    write_atomic(path.with_name(f"state.{kind}-{now().replace(':', '')}.json"), path.read_bytes())
+
+
+def require_build(state: State) -> Build:
+    if not state.active_workflow:
+        raise Refusal(
+            "ERR-BUILD-007",
+            "No build is running.",
+            "Start one with `isdlc build ITEM`. An analysis moves on with `isdlc analyze ITEM --continue`.",
+        )
+    return state.active_workflow
