@@ -1,5 +1,6 @@
 """Finds weakened tests without blocking honest edits: the checkpoints' tests must pass on the new code too."""
 
+import re
 from collections.abc import Collection, Iterator
 from posixpath import basename
 
@@ -32,11 +33,12 @@ def check(subject: Subject, current: Run) -> Iterator[Blocker]:
 def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused: Collection[str]) -> dict[str, Blocker]:
     work = subject.code
     changes = work.changes_since(checkpoint)
-    # New data and helpers stay, since the old tests may be waiting for them; what a runner loads unasked goes.
+    awaited = " ".join(work.run(checkpoint).failures.values())
+    # New data stays, and so does a helper that the old tests were failing to import. Other new code goes.
     paths = {
         path: status
         for path, status in changes.items()
-        if work.is_test(path) and (status != "A" or _is_loaded_unasked(path, current))
+        if work.is_test(path) and (status != "A" or (is_source(path) and not _is_awaited(path, awaited)))
     }
     if checkpoint == work.checkpoints.base and all(
         status == "A" and basename(path) != "conftest.py" for path, status in paths.items()
@@ -59,8 +61,9 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
     return found
 
 
-def _is_loaded_unasked(path: str, current: Run) -> bool:
-    return basename(path) == "conftest.py" or (is_source(path) and any(file_of(t) == path for t in current.tests))
+def _is_awaited(path: str, failures: str) -> bool:
+    module = re.escape(basename(path).partition(".")[0])
+    return bool(re.search(rf"(?i)(?:no module named|cannot find module) '[^']*\b{module}\b", failures))
 
 
 def _regressions(other: Run, current: Run) -> dict[str, str]:
