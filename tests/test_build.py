@@ -106,7 +106,7 @@ def test_a_project_in_a_subfolder_of_its_repository(folder):
     folder.commit()
     inner.json("build", DEMO["request"], "--yes")
     advance_to(inner, "06")
-    inner.append("tests/test_durations.py", "\n# forces a replay\n")
+    inner.append("tests/test_durations.py", "\nFORCES_A_REPLAY = 1\n")
     assert "Changed outside the plan: tests/test_durations.py" in report(inner)
     assert folder.git("status", "--porcelain") == ""
 
@@ -164,7 +164,9 @@ def test_idle_commands(repo):
 
 def test_gate_check_does_not_move_and_an_unchanged_tree_is_not_run_twice(repo, tmp_path):
     configure(repo, f"echo run >> {tmp_path}/runs; python -m pytest -q --junitxml={{junit}}")
-    start(repo, "06")
+    start(repo, "05")
+    repo.append("tests/test_durations.py", "\nimport re\ndef test_added_to_an_old_file():\n    assert re\n")
+    advance_to(repo, "06")
     state = repo.read(".isdlc/state.json")
     assert SUMS in repo.refused("gate-check")
     do(repo, "06")

@@ -6,7 +6,7 @@ from posixpath import basename
 
 from isdlc.gates import runs
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.python_tests import fingerprint
+from isdlc.gates.python_tests import fingerprint, only_adds_tests
 from isdlc.gates.results import Run, file_of, names
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
@@ -40,10 +40,8 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
         for path, status in changes.items()
         if work.is_test(path) and (status != "A" or (is_source(path) and not _is_awaited(path, awaited)))
     }
-    if checkpoint == work.checkpoints.base and all(
-        status == "A" and basename(path) != "conftest.py" for path, status in paths.items()
-    ):
-        paths = {}  # every build adds test files, and that alone is not worth a second run
+    if checkpoint == work.checkpoints.base and all(_is_addition(work, path, paths[path]) for path in paths):
+        paths = {}  # every build adds tests, and that alone is not worth a second run
     restored = [*paths, *work.settings_changed(checkpoint)]
     if not restored:
         return {}
@@ -59,6 +57,13 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
         fix = f"Undo the change to {some(restored, 3)}, and make the code pass. {runs.WAIVE}"
         found[test] = Blocker("test-weakened", message, fix, test)
     return found
+
+
+def _is_addition(work: Work, path: str, status: str) -> bool:
+    if status == "A":
+        return basename(path) not in ("conftest.py", "__init__.py")
+    before, after = (work.source(tree, path) for tree in (work.checkpoints.base, work.tree))
+    return path.endswith(".py") and only_adds_tests(before, after)
 
 
 def _is_awaited(path: str, failures: str) -> bool:
