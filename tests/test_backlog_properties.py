@@ -1,16 +1,21 @@
 import re
 import tempfile
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from isdlc.backlog.add import add
+from isdlc.backlog.add import Request, add
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.document import Document
+from isdlc.backlog.edit import archive
+from isdlc.backlog.entry import link_to
 from isdlc.backlog.listing import details
 from isdlc.backlog.slugs import slugify
+from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import one_line
 
@@ -87,10 +92,10 @@ AWKWARD += ["[github: GH-1]", "**Completed**", "\n", "]", "("]
 @given(st.text(max_size=40) | st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join))
 def test_any_title_comes_back_as_it_was_typed(text):
     title = re.split(r"[\r\n]", text.strip())[0].strip()
-    assume(one_line(title).strip() and not re.fullmatch(r"#\d+", title) and "\0" not in text)
+    assume(one_line(title).strip() and "\0" not in text)
     with tempfile.TemporaryDirectory() as root:
         project = Project(Path(root))
-        slug = add(project, text)["slug"]
+        slug = add(project, Request(text)).item["slug"]
         assert details(Catalog(project), slug)["title"] == title
         assert details(Catalog(project), title)["slug"] == slug
         assert len(Catalog(project).items()) == 1
@@ -99,3 +104,29 @@ def test_any_title_comes_back_as_it_was_typed(text):
 @given(st.text())
 def test_a_slug_is_a_safe_folder_name(title):
     assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", slugify(title)) and len(slugify(title)) <= 50
+
+
+@settings(max_examples=500)
+@given(backlogs)
+def test_archiving_loses_no_line_and_no_item(text):
+    with tempfile.TemporaryDirectory() as root, suppress(Refusal):
+        path = Path(root) / "BACKLOG.md"
+        path.write_bytes(text.encode())
+        archive(Project(Path(root)))
+        after = path.read_bytes().decode()
+        before_lines, after_lines = (Counter(map(str.strip, t.lstrip("\ufeff").splitlines())) for t in (text, after))
+        assert not before_lines - after_lines and set(after_lines - before_lines) <= {"", "## Completed"}
+        assert len(Document(after).entries) == len(Document(text).entries)
+
+
+@given(backlogs, st.data())
+def test_retitling_renumbering_and_linking_touch_one_line(text, data):
+    document = Document(text)
+    assume(document.entries)
+    entry = data.draw(st.sampled_from(document.entries))
+    expected = list(document.lines)
+    expected[entry.line] = expected[entry.line].replace("1.1", "1.2").replace("Item", "New" + link_to("new"))
+    document.renumber(entry)
+    document.retitle(entry, "New")
+    document.link(entry, "new")
+    assert document.text() == document.bom + "".join(expected)

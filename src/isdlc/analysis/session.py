@@ -1,7 +1,7 @@
 """The `analyze` verb. It keeps its place in meta.json alone, so it runs beside a build."""
 
 from isdlc.analysis.progress import make_current, record_pass, standing
-from isdlc.backlog.take import take
+from isdlc.analysis.take import take
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.checks import run_checks
 from isdlc.gates.subject import Subject

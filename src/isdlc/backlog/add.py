@@ -1,57 +1,76 @@
-"""The `add` verb."""
+"""Adding an item."""
 
-from isdlc.backlog import draft
+from typing import NamedTuple
+
 from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.draft import Draft, new_draft
+from isdlc.backlog.edit import refresh
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta
-from isdlc.backlog.resolve import LONGEST_TITLE, titled
-from isdlc.backlog.store import add_line, adopt, create_folder, editing, free_slug, stored
-from isdlc.project.errors import Choice, Question, Refusal
-from isdlc.project.files import MEGABYTE, read_exact, write_atomic
+from isdlc.backlog.planning import Plan, apply_plan
+from isdlc.backlog.resolve import ticketed, titled
+from isdlc.backlog.store import add_line, adopt, create_folder, editing, save, stored
+from isdlc.backlog.ticket import Ticket
+from isdlc.backlog.titles import check_size, similar_titles, title_of
+from isdlc.project.errors import Choice, Question
 from isdlc.project.git import short_head
 from isdlc.project.layout import Project
-from isdlc.project.text import clip, one_line
+from isdlc.project.text import clip
 
 
-def add(project: Project, text: str, *, update: bool = False, rename: str | None = None) -> dict[str, object]:
-    """Add an item whose title is the text's first line."""
-    title = title_of(rename or text)
-    if len(text) > MEGABYTE:
-        raise Refusal("ERR-ADD-007", "The text is over 1 MB.", "Shorten it, and link to the rest.")
-    body = "" if text.strip() == title else text
+class Request(NamedTuple):
+    text: str  # its first line is the title
+    body: str = ""
+    plan: Plan = Plan()
+    update: bool = False
+    rename: str | None = None
+
+
+class Added(NamedTuple):
+    item: dict[str, object]
+    notes: list[str]
+
+
+def add(project: Project, request: Request, ticket: Ticket | None = None) -> Added:
+    title = title_of(request.rename or ((ticket.title or ticket.id) if ticket else request.text))
+    whole = "" if ticket or request.text.strip() == title else request.text
+    body = check_size("\n\n".join(part.strip() for part in (whole, request.body) if part.strip()))
     head = short_head(project.root)
     with editing(project) as catalog:
-        twins = titled(catalog, title)
+        twins = ticketed(catalog, ticket.id) if ticket and not request.rename else titled(catalog, title)
         if not twins:
-            slug = free_slug(catalog, title)
-            meta = Meta.new(slug, title, "manual", None, head)
-            number = add_line(catalog, slug, title, meta)
-            create_folder(catalog, slug, meta, draft.new_draft(title, body))
-            return Item(slug, None, meta).summary() | {"number": number}
+            notes = [f'It is much like {name}: "{clip(text, 70)}".' for name, text in similar_titles(catalog, title)]
+            return Added(create(catalog, title, body, head, ticket, request.plan), notes)
         twin = catalog.item(*twins[0])
         if twin.broken:
             raise twin.broken
-        if not update:
+        if not request.update:
             raise _already_there(twin)
         slug = adopt(catalog, twin)
-        _extend_draft(project, slug, body)
-    return stored(Catalog(project), slug).summary()
+    with editing(project) as catalog:
+        item = stored(catalog, slug)
+        apply_plan(catalog, slug, item.meta, request.plan)
+        if ticket:
+            refresh(catalog, slug, ticket)
+        draft = Draft(project, slug)
+        draft.add_note(body)
+        draft.save()
+        save(catalog, slug, item.meta)
+    return Added(item.summary(), [])
 
 
-def title_of(text: str) -> str:
-    title = text.strip().partition("\n")[0].partition("\r")[0].strip()
-    if len(title) > LONGEST_TITLE:
-        fix = "Put a short title on the first line, and the rest below it."
-        raise Refusal("ERR-ADD-007", f"The title is over {LONGEST_TITLE} characters.", fix)
-    if not one_line(title).strip():
-        raise Refusal("ERR-ADD-004", "The description is empty.", 'Say what to add: isdlc add "Export as CSV"')
-    return title
-
-
-def _extend_draft(project: Project, slug: str, body: str) -> None:
-    if body.strip() not in draft.read_draft(project, slug):
-        path = project.item_dir(slug) / draft.FILE
-        write_atomic(path, f"{read_exact(path)}\n{body.strip()}\n")
+def create(
+    catalog: Catalog, title: str, body: str, head: str, ticket: Ticket | None, plan: Plan | None = None
+) -> dict[str, object]:
+    slug = catalog.take_slug(title)
+    meta = Meta.new(slug, title, "manual", None, head)
+    if ticket:
+        ticket.record(meta)
+    if plan:
+        apply_plan(catalog, slug, meta, plan)
+    number = add_line(catalog, slug, title, meta)
+    create_folder(catalog, slug, meta, new_draft(title, body, ticket.quotation() if ticket else ""))
+    return Item(slug, None, meta).summary() | {"number": number}
 
 
 def _already_there(twin: Item) -> Question:

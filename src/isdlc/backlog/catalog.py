@@ -8,7 +8,7 @@ from isdlc.backlog.document import Document
 from isdlc.backlog.entry import Entry
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta, read_meta
-from isdlc.backlog.slugs import slugify
+from isdlc.backlog.slugs import slugify, unused
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
 
@@ -52,7 +52,30 @@ class Catalog:
         return [self.item(slug, entry) for slug, entry in self.pairs]
 
     def lines_of(self, slug: str) -> list[Entry]:
-        return [entry for folder, entry in self.pairs if folder == slug and entry]
+        return self._lines.get(slug, [])
+
+    def of(self, slug: str) -> Item:
+        """The item in a folder. Of several lines that share it, an open one speaks for it."""
+        return self.item(slug, min(self.lines_of(slug), key=lambda entry: entry.status == "done", default=None))
+
+    def take_slug(self, title: str) -> str:
+        """A name that no folder has, in any letter case, and no line links to."""
+        slug = unused(slugify(title), self._taken)
+        self._taken.add(slug)
+        return slug
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        linked = {entry.folder for entry in self.document.entries if entry.folder}
+        return {name.lower() for name in self.folders | linked}
+
+    @cached_property
+    def _lines(self) -> dict[str, list[Entry]]:
+        lines: dict[str, list[Entry]] = {}
+        for slug, entry in self.pairs:
+            if slug and entry:
+                lines.setdefault(slug, []).append(entry)
+        return lines
 
     def folders_for(self, ticket: str) -> list[str]:
         return self._by_ticket.get(ticket_key(ticket), [])

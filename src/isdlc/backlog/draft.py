@@ -1,17 +1,67 @@
-"""`draft.md`: what was asked for, in the asker's words."""
+"""`draft.md`: what was asked for. A ticket's text sits in a marked block; everything else is the user's."""
 
-from isdlc.project.files import read_text
+import re
+from zlib import crc32
+
+from isdlc.project.files import read_exact, read_text, write_atomic
 from isdlc.project.layout import Project
 from isdlc.project.text import inline
 
 FILE = "draft.md"
+_BLOCK = r"(?ms)^<!-- isdlc:ticket (\w+) -->\r?\n(.*?)^<!-- /isdlc:ticket -->(?:\r?\n|\Z)"
 
 
-def new_draft(title: str, text: str) -> str:
-    body = f"\n{text.strip()}\n" if text.strip() else ""
-    return f"# {inline(title)}\n{body}"
+def new_draft(title: str, text: str, ticket: str = "") -> str:
+    parts = [f"# {inline(title)}\n", ticket and _block(ticket), text.strip() and f"{text.strip()}\n"]
+    return "\n".join(filter(None, parts))
 
 
 def read_draft(project: Project, slug: str) -> str:
+    """Its text, without our markers."""
     path = project.item_dir(slug) / FILE
-    return read_text(path) if path.exists() else ""
+    return re.sub(_BLOCK, r"\2", read_text(path)) if path.exists() else ""
+
+
+class Draft:
+    def __init__(self, project: Project, slug: str) -> None:
+        self._path = project.item_dir(slug) / FILE
+        self.text = self._saved = read_exact(self._path) if self._path.exists() else ""
+
+    def add_note(self, note: str) -> None:
+        if note.strip() not in self.text.replace("\r\n", "\n"):
+            self._append(f"{note.strip()}\n")
+
+    def replace_notes(self, title: str, body: str) -> None:
+        ticket = re.search(_BLOCK, self.text)
+        self.text = new_draft(title, "")
+        for part in filter(None, [ticket and ticket[0], body.strip() and f"{body.strip()}\n"]):
+            self._append(part)
+
+    def retitle(self, old: str, new: str) -> None:
+        self.text = re.sub(rf"\A(\ufeff?# ){re.escape(inline(old))}(?=\r?\n)", lambda m: m[1] + inline(new), self.text)
+
+    def set_ticket(self, ticket: str) -> None:
+        found = re.search(_BLOCK, self.text)
+        if not found:
+            self._append(_block(ticket))
+        elif found[1] != _digest(ticket):
+            # A block that the user has typed in has become their note.
+            kept = "" if found[1] == _digest(found[2]) else f"\n{found[2]}"
+            self.text = self.text[: found.start()] + _block(ticket) + kept + self.text[found.end() :]
+
+    def save(self) -> bool:
+        if changed := self.text != self._saved:
+            write_atomic(self._path, self.text)
+        return changed
+
+    def _append(self, text: str) -> None:
+        gap = "\n" if self.text.endswith("\n") else "\n\n" if self.text else ""
+        self.text += (gap + text).replace("\n", "\r\n") if "\r\n" in self.text and "\r" not in text else gap + text
+
+
+def _block(ticket: str) -> str:
+    return f"<!-- isdlc:ticket {_digest(ticket)} -->\n{ticket}\n<!-- /isdlc:ticket -->\n"
+
+
+def _digest(text: str) -> str:
+    return f"{crc32(' '.join(text.split()).encode('utf-8', 'replace')):08x}"

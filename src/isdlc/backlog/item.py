@@ -24,7 +24,7 @@ class Item(NamedTuple):
         typed = self.meta.text("title")
         if not self.entry:
             return typed or self.slug or ""
-        if typed and (typed == self.entry.text or inline(typed) == self.entry.text):
+        if typed and (typed == self.entry.text or inline(typed) in (self.entry.text, self.entry.title)):
             return typed
         return self.entry.title
 
@@ -59,4 +59,7 @@ class Item(NamedTuple):
             "source": self.source,
             "source_id": self.source_id,
             "phases_completed": self.meta.phases,
+            "priority": self.meta.text("priority"),
+            "labels": self.meta.strings("labels"),
+            "depends_on": self.meta.strings("depends_on"),
         }

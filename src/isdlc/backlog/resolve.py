@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from isdlc.backlog.catalog import Catalog, ticket_key
 from isdlc.backlog.entry import Entry
 from isdlc.backlog.item import Item
+from isdlc.backlog.titles import LONGEST, similar_titles
 from isdlc.project.errors import Choice, Question, Refusal
 from isdlc.project.text import clip, inline
 
-LONGEST_TITLE = 1000
 _SHOWN = 10
 _NUMBER = r"\d+\.\d+"
-_TICKET = r"#?\d+[a-z]?|[A-Za-z][A-Za-z0-9_]*-\d+[a-z]?"
+_TICKET = r"#?\d+[a-z]?|[A-Za-z][A-Za-z0-9_]*-\d+[a-z]?|\S+/\S+#\d+"
 
 Pair = tuple[str | None, Entry | None]
 
@@ -64,14 +64,9 @@ def ticketed(catalog: Catalog, ticket: str) -> list[Pair]:
 
 def not_found(catalog: Catalog, query: str, code: str) -> Refusal:
     fix = "Run `isdlc list --all` to see the items."
-    if len(query) <= LONGEST_TITLE and not re.fullmatch(f"{_NUMBER}|{_TICKET}", query):
-        from difflib import get_close_matches
-
-        names = {entry.title.casefold(): slug or entry.title for slug, entry in catalog.pairs if entry}
-        names |= {slug.casefold(): slug for slug in catalog.folders}
-        near = get_close_matches(query.casefold(), names, cutoff=0.75)
-        if close := dict.fromkeys(names[name] for name in near):
-            fix = f"Did you mean {' or '.join(close)}? {fix}"
+    near = len(query) <= LONGEST and not re.fullmatch(f"{_NUMBER}|{_TICKET}", query)
+    if near and (close := similar_titles(catalog, query, cutoff=0.75)):
+        fix = f"Did you mean {' or '.join(name for name, _ in close)}? {fix}"
     return Refusal(code, f'No item matches "{clip(query, 80)}".', fix)
 
 
@@ -88,6 +83,8 @@ def _strategies(catalog: Catalog, query: str) -> Iterator[list[Pair]]:
             for slug, entry in pairs
             if slug and (slug.casefold().startswith(f"{lowered}-") or _build_id(catalog, slug) == lowered)
         ]
+    if query.startswith(("http://", "https://")):
+        yield [pair for pair in pairs if catalog.item(*pair).meta.text("source_url") == query]
     yield titled(catalog, query)
     if is_ticket or re.fullmatch(_NUMBER, query):
         return  # "1.1" must not find "1.10", nor "#4" find "#42"

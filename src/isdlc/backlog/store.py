@@ -10,10 +10,9 @@ from isdlc.backlog.draft import new_draft
 from isdlc.backlog.entry import Entry, entry_text
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta, write_meta
-from isdlc.backlog.slugs import slugify, unused
+from isdlc.backlog.slugs import slugify
 from isdlc.project.errors import Refusal
 from isdlc.project.files import TEMPORARY_SUFFIX, locked, write_atomic
-from isdlc.project.git import short_head
 from isdlc.project.layout import ITEMS, Project
 
 
@@ -37,7 +36,7 @@ def changing(project: Project, slug: str) -> Iterator[Meta]:
 def stored(catalog: Catalog, slug: str) -> Item:
     if slug not in catalog.folders:
         raise Refusal("ERR-META-001", f"{ITEMS}/{slug} is gone.", "Restore that folder, and try again.")
-    item = catalog.item(slug, next(iter(catalog.lines_of(slug)), None))
+    item = catalog.of(slug)
     if item.broken:
         raise item.broken
     return item
@@ -61,12 +60,6 @@ def marked_status(meta: Meta) -> str:
     return "done" if meta.status == "done" else meta.analysis_status
 
 
-def free_slug(catalog: Catalog, title: str) -> str:
-    """A name that no folder has, in any letter case, and no line links to."""
-    linked = {entry.folder for entry in catalog.document.entries if entry.folder}
-    return unused(slugify(title), {name.lower() for name in catalog.folders | linked})
-
-
 def create_folder(catalog: Catalog, slug: str, meta: Meta, draft: str) -> None:
     """The folder appears whole or not at all."""
     staging = catalog.project.item_dir(f".{slug}{TEMPORARY_SUFFIX}")
@@ -77,16 +70,18 @@ def create_folder(catalog: Catalog, slug: str, meta: Meta, draft: str) -> None:
 
 
 def add_line(catalog: Catalog, slug: str, title: str, meta: Meta) -> str:
-    number = catalog.document.next_number()
+    number = catalog.document.take_number()
     catalog.document.append(entry_text(number, marked_status(meta), title, slug))
     return number
 
 
 def adopt(catalog: Catalog, item: Item) -> str:
     """Give a hand-made item whichever of its folder, meta.json, draft and line it lacks."""
+    from isdlc.project.git import short_head  # here, so that listing never loads subprocess
+
     project = catalog.project
     linked = item.entry.folder if item.entry else None
-    slug = item.slug or linked or free_slug(catalog, item.title)
+    slug = item.slug or linked or catalog.take_slug(item.title)
     meta = item.meta
     if not meta.data:
         meta = Meta.new(slug, item.title, item.source, item.source_id, short_head(project.root))

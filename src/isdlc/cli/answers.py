@@ -2,7 +2,7 @@
 
 import msgspec
 
-from isdlc.cli.command import BLOCKED, FINE, WAITING, Line, Reply
+from isdlc.cli.command import BLOCKED, FINE, WAITING, Line, Reply, notes
 from isdlc.phases.answer import Answer
 
 _EXIT_CODES = {"blocked": BLOCKED, "waiting": WAITING}
@@ -28,7 +28,7 @@ def _lines(answer: Answer, progress: bool) -> list[Line]:
     for phase, passed in answer.phases.items() if progress else ():
         mark, style = ("x", "good") if passed else (">", "strong") if phase == answer.phase else (" ", "quiet")
         lines.append((style, f"  [{mark}] {phase}"))
-    lines += [("warn", f"Note: {note}") for note in answer.notes]
+    lines += notes(answer.notes)
     if answer.brief:
         lines.append(("", f"\n{answer.brief}\n"))
     if answer.blockers and (answer.brief or progress):

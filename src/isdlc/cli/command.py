@@ -3,12 +3,13 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from isdlc.project.layout import Project
+from isdlc.project.layout import Project, find_root
 
 Line = tuple[str, str]  # a style's name, and text
-Argument = tuple[tuple[str, ...], dict[str, Any]]
+Argument = tuple[tuple[str, ...], dict[str, Any], object]
 FINE, REFUSED, USAGE, BLOCKED, WAITING, INTERRUPTED = 0, 1, 2, 3, 4, 130
 
 
@@ -28,8 +29,8 @@ def command(summary: str, *arguments: Argument) -> Callable[[Callable[[Project, 
     return lambda run: Command(summary, arguments, run)
 
 
-def argument(*names: str, **options: Any) -> Argument:
-    return names, options
+def argument(*names: str, completer: object = None, **options: Any) -> Argument:
+    return names, options, completer
 
 
 def flag(name: str, meaning: str, *aliases: str) -> Argument:
@@ -44,4 +45,16 @@ def may_prompt(args: Namespace) -> bool:
     return at_terminal() and not args.json and not getattr(args, "yes", False)
 
 
-ITEM = argument("item", metavar="ITEM", help="a slug, number, ticket or part of a title")
+def notes(texts: Sequence[str]) -> list[Line]:
+    return [("warn", f"Note: {text}") for text in texts]
+
+
+def item_names(**_: object) -> list[str]:
+    """For shell completion."""
+    from isdlc.backlog.catalog import Catalog
+
+    catalog = Catalog(Project(find_root(Path.cwd())))
+    return [name for slug, entry in catalog.pairs if (name := slug or (entry and entry.number))]
+
+
+ITEM = argument("item", metavar="ITEM", help="a slug, number, ticket or part of a title", completer=item_names)

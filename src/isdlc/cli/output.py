@@ -37,8 +37,10 @@ def write(lines: Iterable[Line], stream: TextIO) -> None:
 def reply(reply: Reply, as_json: bool) -> None:
     if as_json:
         print(json.dumps(reply.document), flush=True)
+    elif (lines := reply.lines())[0][0] == "script":  # ours, and it needs its control characters
+        print(lines[0][1])
     else:
-        write(reply.lines(), sys.stdout)
+        write(lines, sys.stdout)
 
 
 def refusal(error: Refusal, as_json: bool) -> None:

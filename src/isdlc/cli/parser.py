@@ -1,5 +1,6 @@
 """The table of commands. Only the module of the one that is asked for gets imported."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib import import_module
 from typing import NoReturn
@@ -9,9 +10,15 @@ from isdlc.project.errors import Refusal
 
 COMMANDS = {
     "init": "setup.init",
-    "add": "backlog.add",
+    "add": "edits.add",
     "list": "backlog.list_items",
     "show": "backlog.show",
+    "edit": "edits.edit",
+    "close": "edits.close",
+    "reopen": "edits.reopen",
+    "archive": "edits.archive",
+    "import": "trackers.import_tickets",
+    "sync": "trackers.sync",
     "analyze": "work.analyze",
     "build": "work.build",
     "feature": "work.feature",
@@ -22,6 +29,8 @@ COMMANDS = {
     "cancel": "steps.cancel",
     "approve": "steps.approve",
     "waive": "steps.waive",
+    "doctor": "setup.doctor",
+    "completion": "setup.completion",
     "demo": "setup.demo",
 }
 USAGE_ERROR = "ERR-USAGE-001"
@@ -46,12 +55,18 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
     for verb in verbs:
         command = load(verb)
         sub = subparsers.add_parser(verb, help=command.summary, description=command.summary, allow_abbrev=False)
-        for names, options in command.arguments:
-            sub.add_argument(*names, **options)
+        for names, options, completer in command.arguments:
+            action = sub.add_argument(*names, **options)
+            if completer:
+                vars(action)["completer"] = completer  # where argcomplete looks
         sub.add_argument("--json", action="store_true", default=SUPPRESS, help="print exactly one JSON document")
     return parser
 
 
 def parse(argv: list[str]) -> Namespace:
+    if "_ARGCOMPLETE" in os.environ:
+        from argcomplete import autocomplete
+
+        autocomplete(build_parser(list(COMMANDS)))
     verb = next((word for word in argv if not word.startswith("-")), "")
     return build_parser([verb] if verb in COMMANDS else list(COMMANDS)).parse_args(argv)

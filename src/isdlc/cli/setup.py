@@ -1,9 +1,9 @@
-"""`init` and `demo`."""
+"""Setting up, checking the set-up, and the demo."""
 
 from argparse import Namespace
 from pathlib import Path
 
-from isdlc.cli.command import FINE, Line, Reply, argument, command
+from isdlc.cli.command import FINE, REFUSED, Line, Reply, argument, command, flag, notes
 from isdlc.project.layout import Project
 
 
@@ -16,10 +16,36 @@ def init(project: Project, _: Namespace) -> Reply:
         *(("good", f"Wrote {name}") for name in setup.written),
         *(("quiet", f"Kept  {name}") for name in setup.kept),
         ("", f"Tests: {setup.test_command or 'no command'}"),
-        *(("warn", f"Note: {note}") for note in setup.notes),
+        *notes(setup.notes),
         ("strong", 'Next: run `isdlc add "Your idea"`, then `isdlc build` it'),
     ]
     return Reply(setup._asdict(), lambda: lines)
+
+
+@command("Find what is broken or disagrees", flag("--fix", "mend what has only one right answer"))
+def doctor(project: Project, args: Namespace) -> Reply:
+    from isdlc.backlog.health import check_backlog
+
+    mended, problems = check_backlog(project, args.fix)
+    step = "run `isdlc doctor --fix`" if any(p.mend for p in problems) else "mend those" if problems else "carry on"
+    lines: list[Line] = [
+        *(("good", f"Mended: {problem.message}") for problem in mended),
+        *([("bad", f"{problem.message} {problem.fix}") for problem in problems] or [("good", "All is well.")]),
+        ("strong", f"Next: {step}"),
+    ]
+    document = {
+        "fixed": [problem.message for problem in mended],
+        "problems": [{"message": p.message, "fix": p.fix, "fixable": bool(p.mend)} for p in problems],
+    }
+    return Reply(document, lambda: lines, REFUSED if problems else FINE)
+
+
+@command("Print the script that completes commands and items", argument("shell", choices=["bash", "zsh", "fish"]))
+def completion(_: Project, args: Namespace) -> Reply:
+    from argcomplete.shell_integration import shellcode
+
+    script = shellcode(["isdlc"], shell=args.shell)
+    return Reply({"script": script}, lambda: [("script", script)])
 
 
 @command(

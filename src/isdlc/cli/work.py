@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from isdlc.agents.drivers import driver_for
 from isdlc.agents.loop import Attempt, Job, Loop
 from isdlc.cli.answers import blocker_lines, reply_with
-from isdlc.cli.command import ITEM, Reply, argument, at_terminal, command, flag, may_prompt
+from isdlc.cli.command import ITEM, Reply, argument, at_terminal, command, flag, may_prompt, notes
 from isdlc.phases.answer import Answer
 from isdlc.project.config import load_config
 from isdlc.project.layout import Project
@@ -105,6 +105,6 @@ def drive(loop: Loop, job: Job, first: Answer, args: Namespace, pause: bool) -> 
         return True
 
     if first.state in ("working", "blocked"):
-        args.activity.log([("strong", first.summary), *(("warn", f"Note: {note}") for note in first.notes)])
+        args.activity.log([("strong", first.summary), *notes(first.notes)])
     answer = loop.run(job, first, go_on)
     return replace(answer, notes=[*answer.notes, f"This run cost ${loop.spent:.2f}."]) if loop.spent else answer

@@ -40,7 +40,8 @@ def render_brief(
         asking=_UNATTENDED if unattended else _ATTENDED,
         **facts,
     )
-    heading = f"# Phase {phase.id.partition('-')[0]}, {phase.title}: {clip(one_line(title), 120)}"
+    named = clip(one_line(title), 80).replace('"', "'")
+    heading = f'# Phase {phase.id.partition("-")[0]}, {phase.title}, for "{named}"'
     return "\n\n".join(filter(None, [heading, body.strip(), _rules(articles, phase)]))
 
 
@@ -71,7 +72,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _request(project: Project, slug: str, title: str) -> str:
-    text = re.sub(r"(?m)^<!-- /?isdlc:.*\n?", "", read_draft(project, slug)).strip() or title
+    text = read_draft(project, slug).strip() or title
     rest = f"\n\nIt goes on in `{ITEMS}/{slug}/{DRAFT}`." if len(text) > _LONGEST_REQUEST else ""
     return quoted(clip(text, _LONGEST_REQUEST)) + rest
 

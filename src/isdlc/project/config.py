@@ -64,12 +64,26 @@ class Limits(Section, frozen=True):
     review_rounds: Count = 3
 
 
+class GitHub(Section, frozen=True):
+    repo: Annotated[str, Meta(pattern=r"^$|^[\w.-]+/[\w.-]+$")] = ""  # by default, from the git remote
+    url: str = ""  # of an Enterprise Server
+
+
+class Jira(Section, frozen=True):
+    url: str = ""
+    projects: tuple[Annotated[str, Meta(pattern=r"^\w+$")], ...] = ()
+    cloud: bool | None = None  # by default, whether the address is Atlassian's
+    done_status: str = ""
+
+
 class Config(Section, frozen=True):
     version: Literal[1] = 1
     tests: Tests = field(default_factory=Tests)
     checks: Checks = field(default_factory=Checks)
     agent: Agent = field(default_factory=Agent)
     limits: Limits = field(default_factory=Limits)
+    github: GitHub = field(default_factory=GitHub)
+    jira: Jira = field(default_factory=Jira)
 
 
 def load_config(project: Project) -> Config:

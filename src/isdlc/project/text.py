@@ -13,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
+    return " ".join(printable(" ".join(text.split())).split())
 
 
 def clip(text: str, width: int) -> str:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from isdlc.analysis.progress import make_current, standing
+from isdlc.analysis.take import take
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
+from isdlc.backlog.planning import waiting_on
 from isdlc.backlog.resolve import find
 from isdlc.backlog.store import changing
-from isdlc.backlog.take import take
 from isdlc.gates.requirements import criteria
 from isdlc.gates.subject import Subject
 from isdlc.gates.tree import Trees
@@ -101,6 +102,8 @@ def _begin(
     meta = make_current(subject, item.meta, from_start=options.from_start, accept=options.accept, yes=options.yes)
     reused = standing(subject, meta, phases)
     checkpoints, notes = record_baseline(project, settings)
+    if unmet := waiting_on(Catalog(project), item):
+        notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
     if len(reused) > 1:
         notes.insert(0, f"Reusing the analysis, up to {reused[-1].id}.")
     number = branch.next_number(project, workflow.label, state.counters.next_req_id)
