@@ -30,7 +30,7 @@ def test_no_sequence_skips_a_phase_or_outruns_the_limits(events):
     for event in events:
         before = build.position
         if build.waiting:
-            build = transitions.approved(build, Approval(build.waiting, "someone", "now", "", "tree"))
+            build = transitions.approved(build, Approval(build.waiting, "someone", "now", "", "a terminal", "tree"))
             assert (build.position, build.waiting) == (before, "")
         elif event == "pass" and not build.at_last_phase:
             build = transitions.passed(build, build.phase, "now")

@@ -1,3 +1,16 @@
-from isdlc.cli.main import main
+import sys
 
-raise SystemExit(main())
+
+def main() -> int:
+    if sys.argv[1:2] == ["hook"]:
+        from isdlc.hook.entry import main as answer_event
+
+        answer_event()
+        return 0
+    from isdlc.cli.main import main as run_command
+
+    return run_command(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

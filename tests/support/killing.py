@@ -5,7 +5,7 @@ import sys
 
 _PROGRAM = """
 import os, sys
-from isdlc.cli.main import main
+from isdlc.__main__ import main
 left = int(sys.argv.pop(1))
 def watch(event, args):
     global left

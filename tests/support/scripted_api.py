@@ -14,7 +14,7 @@ _ids = count()
 
 
 def call(tool, **arguments):
-    return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": tool, "input": arguments}
+    return {"type": "tool_use", "name": tool, "input": arguments}
 
 
 def say(text):
@@ -93,7 +93,7 @@ def _stream(request, blocks):
         if block["type"] == "text":
             opening, delta = say(""), {"type": "text_delta", "text": block["text"]}
         else:
-            opening = block | {"input": {}}
+            opening = block | {"id": f"toolu_{next(_ids)}", "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
         events += [
             {"type": "content_block_start", "index": index, "content_block": opening},

@@ -13,6 +13,8 @@ from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
 from isdlc.project.process import shell_word
 
+_ATTENDED = "do the brief, sum it up for the user and ask whether to go on; when they say so"
+
 
 class Analysis:
     def __init__(
@@ -86,6 +88,7 @@ class Analysis:
             )
         phase = self.phases[self.position]
         command = f"isdlc analyze {name} --continue --agent none" + " --yes" * self.unattended
+        first = "mend that" if blockers else "do the brief" if self.unattended else _ATTENDED
         articles = load_articles(self.project)
         return Answer(
             item=self.slug,
@@ -99,5 +102,5 @@ class Analysis:
             else render_brief(self.project, phase, self.slug, self.title, articles, self.unattended),
             writable=[f"/{ITEMS}/{self.slug}/**"],
             phases=progress,
-            next=f"{'mend that' if blockers else 'do the brief'}, then run `{command}`",
+            next=f"{first}, then run `{command}`",
         )

@@ -1,10 +1,10 @@
 """`draft.md`: what was asked for. A ticket's text sits in a marked block; everything else is the user's."""
 
 import re
-from zlib import crc32
 
 from isdlc.project.files import read_exact, read_text, write_atomic
 from isdlc.project.layout import Project
+from isdlc.project.managed import digest
 from isdlc.project.text import inline
 
 FILE = "draft.md"
@@ -44,9 +44,9 @@ class Draft:
         found = re.search(_BLOCK, self.text)
         if not found:
             self._append(_block(ticket))
-        elif found[1] != _digest(ticket):
+        elif found[1] != digest(ticket):
             # A block that the user has typed in has become their note.
-            kept = "" if found[1] == _digest(found[2]) else f"\n{found[2]}"
+            kept = "" if found[1] == digest(found[2]) else f"\n{found[2]}"
             self.text = self.text[: found.start()] + _block(ticket) + kept + self.text[found.end() :]
 
     def save(self) -> bool:
@@ -60,8 +60,4 @@ class Draft:
 
 
 def _block(ticket: str) -> str:
-    return f"<!-- isdlc:ticket {_digest(ticket)} -->\n{ticket}\n<!-- /isdlc:ticket -->\n"
-
-
-def _digest(text: str) -> str:
-    return f"{crc32(' '.join(text.split()).encode('utf-8', 'replace')):08x}"
+    return f"<!-- isdlc:ticket {digest(ticket)} -->\n{ticket}\n<!-- /isdlc:ticket -->\n"

@@ -1,6 +1,6 @@
 """Finds markers, numbers and folders that disagree, and mends what has only one right answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -19,19 +19,20 @@ class Problem(NamedTuple):
     mend: Callable[[], object] | None = None
 
 
-def check_backlog(project: Project, fix: bool) -> tuple[list[Problem], list[Problem]]:
-    """What was mended, and what remains."""
-    if not fix:
-        return [], list(_problems(Catalog(project)))
+def mend(problems: Iterable[Problem]) -> list[Problem]:
+    """Those that could be."""
+    mendable = [(problem, problem.mend) for problem in problems if problem.mend]
+    for _, action in mendable:
+        action()
+    return [problem for problem, _ in mendable]
+
+
+def mend_backlog(project: Project) -> list[Problem]:
     with editing(project) as catalog:
-        mended = [problem for problem in _problems(catalog) if problem.mend]
-        for problem in mended:
-            if problem.mend:
-                problem.mend()
-    return mended, list(_problems(Catalog(project)))
+        return mend(backlog_problems(catalog))
 
 
-def _problems(catalog: Catalog) -> Iterator[Problem]:
+def backlog_problems(catalog: Catalog) -> Iterator[Problem]:
     numbers: dict[str, Item] = {}
     for item in catalog.items():
         if item.broken:
@@ -61,7 +62,7 @@ def _line_problems(catalog: Catalog, item: Item, entry: Entry) -> Iterator[Probl
     wanted = marked_status(item.meta)
     if entry.status != wanted:
         cause = f"its meta.json says {wanted}" if item.meta.data else "it has no meta.json"
-        mend = partial(catalog.document.mark, entry, wanted)
-        yield Problem(f"{where} is marked [{entry.marker}], but {cause}.", f"Mark it [{MARKERS[wanted]}].", mend)
+        remark = partial(catalog.document.mark, entry, wanted)
+        yield Problem(f"{where} is marked [{entry.marker}], but {cause}.", f"Mark it [{MARKERS[wanted]}].", remark)
     elif wanted == "analyzed" and not item.meta.phases:
         yield Problem(f"{where} is marked [A], but its meta.json has no phases.", f"Run `isdlc analyze {item.slug}`.")

@@ -11,12 +11,14 @@ from isdlc.project.layout import Project, find_root
 Line = tuple[str, str]  # a style's name, and text
 Argument = tuple[tuple[str, ...], dict[str, Any], object]
 FINE, REFUSED, USAGE, BLOCKED, WAITING, INTERRUPTED = 0, 1, 2, 3, 4, 130
+USAGE_ERROR = "ERR-USAGE-001"
 
 
 class Reply(NamedTuple):
     document: object
     lines: Callable[[], Sequence[Line]]
     exit_code: int = FINE
+    then: list[str] | None = None  # a command to run in its place
 
 
 class Command(NamedTuple):

@@ -43,11 +43,15 @@ def reply(reply: Reply, as_json: bool) -> None:
         write(lines, sys.stdout)
 
 
+def refusal_lines(error: Refusal) -> list[Line]:
+    return [("bad", f"{error.code}: {error.message}"), ("", f"Next: {error.fix}")]
+
+
 def refusal(error: Refusal, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"error": {"code": error.code, "message": error.message, "fix": error.fix}}))
     else:
-        write([("bad", f"{error.code}: {error.message}"), ("", f"Next: {error.fix}")], sys.stderr)
+        write(refusal_lines(error), sys.stderr)
 
 
 class Activity:

@@ -5,7 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib import import_module
 from typing import NoReturn
 
-from isdlc.cli.command import Command
+from isdlc.cli.command import USAGE_ERROR, Command
 from isdlc.project.errors import Refusal
 
 COMMANDS = {
@@ -29,11 +29,13 @@ COMMANDS = {
     "cancel": "steps.cancel",
     "approve": "steps.approve",
     "waive": "steps.waive",
+    "update": "setup.update",
+    "uninstall": "setup.uninstall",
+    "plugin": "setup.plugin",
     "doctor": "setup.doctor",
     "completion": "setup.completion",
     "demo": "setup.demo",
 }
-USAGE_ERROR = "ERR-USAGE-001"
 
 
 class _Parser(ArgumentParser):
@@ -47,10 +49,28 @@ def load(verb: str) -> Command:
     return found
 
 
+def wants_menu(args: Namespace) -> bool:
+    return not args.verb or (args.verb in ("build", "feature", "fix") and not args.item)
+
+
+def command_for(args: Namespace) -> Command:
+    if wants_menu(args):
+        from isdlc.cli.menu import show_menu
+
+        return show_menu
+    return load(args.verb)
+
+
 def build_parser(verbs: list[str]) -> ArgumentParser:
-    parser = _Parser(prog="isdlc", description="Add an idea, analyze it, build it.", allow_abbrev=False)
+    parser = _Parser(
+        prog="isdlc",
+        description="Add an idea, analyze it, build it.",
+        epilog="`isdlc` alone shows a menu. `isdlc hook` answers one Claude Code event.",
+        allow_abbrev=False,
+    )
     parser.add_argument("--json", action="store_true", help="print exactly one JSON document")
     parser.add_argument("--version", action="store_true", help="print the version")
+    parser.set_defaults(unattended=False)
     subparsers = parser.add_subparsers(dest="verb", metavar="COMMAND")
     for verb in verbs:
         command = load(verb)

@@ -6,17 +6,23 @@ from isdlc.project.errors import Question, Refusal
 from isdlc.project.text import printable
 
 
-def choose(question: Question) -> tuple[str, str | bool]:
-    """The argument that answers the question, and its value."""
-    options = [questionary.Choice(printable(choice.label), index) for index, choice in enumerate(question.choices)]
-    heading = printable(question.message.partition("\n")[0])
-    index = questionary.select(heading, [*options, questionary.Choice("Cancel", -1)]).unsafe_ask()
-    choice = question.choices[index]
-    value = None if index < 0 else choice.value or questionary.text("Which?").unsafe_ask().strip()
-    if not value:
-        raise Refusal(question.code, "Cancelled. Nothing changed.", question.fix)
-    return choice.argument, value
+def select(heading: str, labels: list[str], way_out: str = "Cancel") -> int | None:
+    options = [questionary.Choice(printable(label), index) for index, label in enumerate([*labels, way_out])]
+    index = int(questionary.select(printable(heading), options).unsafe_ask())
+    return index if index < len(labels) else None
+
+
+def text(question: str, default: str = "") -> str:
+    return str(questionary.text(printable(question), default).unsafe_ask()).strip()
 
 
 def confirm(question: str) -> bool:
     return bool(questionary.confirm(question).unsafe_ask())
+
+
+def choose(question: Question) -> tuple[str, str | bool]:
+    """The argument that answers the question, and its value."""
+    index = select(question.message.partition("\n")[0], [choice.label for choice in question.choices])
+    if index is not None and (value := question.choices[index].value or text("Which?")):
+        return question.choices[index].argument, value
+    raise Refusal(question.code, "Cancelled. Nothing changed.", question.fix)

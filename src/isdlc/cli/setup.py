@@ -7,11 +7,14 @@ from isdlc.cli.command import FINE, REFUSED, Line, Reply, argument, command, fla
 from isdlc.project.layout import Project
 
 
-@command("Set this project up: settings, ignore entries and a constitution")
-def init(project: Project, _: Namespace) -> Reply:
+@command(
+    "Set this project up: settings, a constitution, and Claude Code's skill, agents and hooks",
+    argument("--host", choices=["claude", "none"], default="claude", help="the coding agent to install for"),
+)
+def init(project: Project, args: Namespace) -> Reply:
     from isdlc.hosts.init import init
 
-    setup = init(project)
+    setup = init(project, args.host == "claude")
     lines: list[Line] = [
         *(("good", f"Wrote {name}") for name in setup.written),
         *(("quiet", f"Kept  {name}") for name in setup.kept),
@@ -22,11 +25,36 @@ def init(project: Project, _: Namespace) -> Reply:
     return Reply(setup._asdict(), lambda: lines)
 
 
+update = init._replace(summary="Refresh what init installed, keeping your edits")
+
+
+@command("Remove what init installed for coding agents; your backlog and documents stay")
+def uninstall(project: Project, _: Namespace) -> Reply:
+    from isdlc.hosts.init import uninstall
+
+    removed, remarks = uninstall(project)
+    lines = [*(("", f"Removed ours from {name}") for name in removed), *notes(remarks)]
+    step = ("strong", "Next: delete .isdlc/ too, if you will not build here again")
+    return Reply({"removed": removed, "notes": remarks}, lambda: [*lines, step])
+
+
+@command("Write the skill, agents and hooks as a Claude Code plugin", argument("folder", type=Path, metavar="DIR"))
+def plugin(project: Project, args: Namespace) -> Reply:
+    from isdlc.hosts.claude import write_plugin
+
+    written = write_plugin(project, args.folder)
+    lines = [
+        ("good", f"Wrote the plugin to {args.folder}"),
+        ("strong", f"Next: run `claude --plugin-dir {args.folder}`"),
+    ]
+    return Reply({"written": written}, lambda: lines)
+
+
 @command("Find what is broken or disagrees", flag("--fix", "mend what has only one right answer"))
 def doctor(project: Project, args: Namespace) -> Reply:
-    from isdlc.backlog.health import check_backlog
+    from isdlc.hosts.health import doctor
 
-    mended, problems = check_backlog(project, args.fix)
+    mended, problems = doctor(project, args.fix)
     step = "run `isdlc doctor --fix`" if any(p.mend for p in problems) else "mend those" if problems else "carry on"
     lines: list[Line] = [
         *(("good", f"Mended: {problem.message}") for problem in mended),

@@ -1,5 +1,6 @@
 """The commands that move a running build."""
 
+import os
 from argparse import Namespace
 
 from isdlc.cli.answers import reply_with
@@ -47,7 +48,7 @@ def approve(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.decisions import approve
 
     _require_person("approve")
-    return reply_with(approve(project, args.reason), gate_ran=False)
+    return reply_with(approve(project, args.reason, "a terminal"), gate_ran=False)
 
 
 @command(
@@ -59,10 +60,10 @@ def waive(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.decisions import waive
 
     _require_person("waive")
-    return reply_with(waive(project, args.reason, args.only), gate_ran=False)
+    return reply_with(waive(project, args.reason, "a terminal", args.only), gate_ran=False)
 
 
 def _require_person(verb: str) -> None:
-    if not at_terminal():
+    if not at_terminal() or "CLAUDE_CODE_SESSION_ID" in os.environ or "ISDLC_PHASE" in os.environ:
         fix = f"Ask the user to run `isdlc {verb}` at a terminal."
         raise Refusal("ERR-BUILD-010", f"Only a person can {verb}.", fix)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from isdlc.agents.drivers import driver_for
 from isdlc.agents.loop import Attempt, Job, Loop
 from isdlc.cli.answers import blocker_lines, reply_with
-from isdlc.cli.command import ITEM, Reply, argument, at_terminal, command, flag, may_prompt, notes
+from isdlc.cli.command import ITEM, Reply, argument, at_terminal, command, flag, item_names, may_prompt, notes
 from isdlc.phases.answer import Answer
 from isdlc.project.config import load_config
 from isdlc.project.layout import Project
@@ -21,7 +21,6 @@ def _dollars(text: str) -> float:
 
 AGENT = argument("--agent", help="claude, command:COMMAND, or none to print the brief")
 _SHARED = (
-    ITEM,
     AGENT,
     flag("--yes", "unattended: take the defaults, and ask nothing", "-y"),
     flag("--add", "add the item first if it is not in the backlog"),
@@ -33,8 +32,11 @@ _SHARED = (
 
 @command(
     "Start or resume an item's analysis",
+    ITEM,
     *_SHARED,
-    argument("--continue", dest="carry_on", action="store_true", help="run this phase's gate and move on"),
+    argument(
+        "--continue", dest="choice", action="store_const", const="continue", help="run this phase's gate and move on"
+    ),
 )
 def analyze(project: Project, args: Namespace) -> Reply:
     from isdlc.analysis.session import Analysis
@@ -45,11 +47,11 @@ def analyze(project: Project, args: Namespace) -> Reply:
         args.item,
         add=args.add,
         yes=args.yes,
-        unattended=bool(loop),
+        unattended=bool(loop) or args.unattended,
         from_start=args.from_start,
         accept=args.accept,
     )
-    answer = analysis.carry_on() if args.carry_on else analysis.current()
+    answer = analysis.carry_on() if args.choice else analysis.current()
     if loop:
         answer = drive(
             loop,
@@ -61,7 +63,12 @@ def analyze(project: Project, args: Namespace) -> Reply:
     return reply_with(answer)
 
 
-@command("Build an item, or resume its build", *_SHARED, flag("--light", "leave out phases 03 and 04", "-light"))
+@command(
+    "Build an item, or resume its build",
+    argument("item", nargs="?", metavar="ITEM", help="or a description", completer=item_names),
+    *_SHARED,
+    flag("--light", "leave out phases 03 and 04", "-light"),
+)
 def build(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.advance import advance
     from isdlc.workflow.answers import status
@@ -69,7 +76,9 @@ def build(project: Project, args: Namespace) -> Reply:
 
     loop = _loop(project, args)
     answer = start(
-        project, args.item, Options(args.light, args.from_start, args.accept, args.add, args.yes, bool(loop))
+        project,
+        args.item,
+        Options(args.light, args.from_start, args.accept, args.add, args.yes, bool(loop) or args.unattended),
     )
     if loop:
         job = Job("build", lambda: status(project, brief=True), lambda: advance(project))

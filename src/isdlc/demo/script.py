@@ -50,7 +50,7 @@ def recorded_agent() -> str:
 def steps() -> list[list[str]]:
     demo = recording()
     return [
-        ["init"],
+        ["init", "--host", "none"],
         ["add", demo["request"]],
         ["analyze", demo["slug"], "--yes"],
         ["build", demo["slug"], "--yes"],

@@ -9,6 +9,7 @@ class Waiver(Struct, frozen=True):
     who: str
     when: str
     why: str
+    how: str
     tree: str
 
 

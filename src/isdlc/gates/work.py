@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from posixpath import basename
@@ -20,7 +21,7 @@ from isdlc.gates.tree import Trees
 from isdlc.project.config import Config
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import Project
-from isdlc.scan.kinds import RUNNER_FILES, TEST_PATTERNS, is_prose
+from isdlc.scan.kinds import BESIDE_TESTS, RUNNER_FILES, TEST_PATTERNS
 
 Result = TypeVar("Result")
 RESULTS = "results"
@@ -49,7 +50,7 @@ class Work:
 
     def belongs_with_tests(self, path: str) -> bool:
         """Whether phase 05 may change it: nothing that could be the implementation."""
-        return self.is_test(path) or is_prose(path) or basename(path) in (*RUNNER_FILES, ".gitignore")
+        return self.is_test(path) or any(fnmatchcase(basename(path), name) for name in BESIDE_TESTS)
 
     def settings_changed(self, checkpoint: str) -> list[str]:
         """Files in which the test runner's own settings differ."""

@@ -5,11 +5,14 @@ import shutil
 from string import Template
 from typing import NamedTuple
 
+from isdlc.hosts import claude
+from isdlc.hosts.placing import Piece, place, remove
+from isdlc.hosts.settings import install_settings, load_settings, remove_settings
 from isdlc.project.config import Tests, load_config
 from isdlc.project.constitution import load_articles
 from isdlc.project.content import content_path
 from isdlc.project.files import locked, read_exact, read_text, write_atomic
-from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, Project
+from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, LOCAL_SETTINGS, Project
 from isdlc.scan.stack import Stack, detect
 
 _IGNORE = f"{HOME}/.gitignore"
@@ -23,8 +26,12 @@ class Setup(NamedTuple):
     notes: list[str]
 
 
-def init(project: Project) -> Setup:
-    load_config(project)  # a config that does not parse stops us before anything is written
+def init(project: Project, for_claude: bool = True) -> Setup:
+    """Also `update`: our own files are refreshed unless the user has edited them."""
+    load_config(project)  # whatever does not parse stops us before anything is written
+    pieces = claude.pieces(project) if for_claude else []
+    if for_claude:
+        load_settings(project)
     stack = detect(project.root)
     files = {CONFIG: _config(project, stack), CONSTITUTION: _constitution(project, stack)}
     with locked(project, "setup"):
@@ -32,13 +39,28 @@ def init(project: Project) -> Setup:
         for name in written:
             write_atomic(project.root / name, files[name])
         written += [_IGNORE] * _ignore_local_files(project)
+        written += place(project, pieces)
+        written += [LOCAL_SETTINGS] * (for_claude and install_settings(project))
     tests = load_config(project).tests
     notes = list(stack.warnings) if CONFIG in written else []
     if tests.command and not tests.has_report:
         notes.append("The test command writes no {junit} report, so only its exit code can be checked.")
+    notes += _edited(project, pieces)
     if not load_articles(project):
         notes.append(f"{CONSTITUTION} is empty or a template. Fill it in, or delete it and run init again.")
     return Setup(written, [name for name in (*files, _IGNORE) if name not in written], tests.command, notes)
+
+
+def uninstall(project: Project) -> tuple[list[str], list[str]]:
+    """What was removed, and notes. The backlog, documents and settings are the user's, and stay."""
+    pieces = claude.pieces(project)
+    with locked(project, "setup"):
+        removed = [LOCAL_SETTINGS] * remove_settings(project) + remove(project, pieces[::-1])
+    return removed, _edited(project, pieces)
+
+
+def _edited(project: Project, pieces: list[Piece]) -> list[str]:
+    return [f"{piece.path} has your edits, so it was left as it is." for piece in pieces if piece.is_edited(project)]
 
 
 def _ignore_local_files(project: Project) -> bool:

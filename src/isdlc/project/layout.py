@@ -11,6 +11,7 @@ HOME = ".isdlc"
 CONFIG = f"{HOME}/config.toml"
 STATE = f"{HOME}/state.json"
 CACHE = f"{HOME}/cache"
+LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
 class Project(NamedTuple):

@@ -32,6 +32,8 @@ RUNNER_FILES = (
     "tox.ini",
     "package.json",
 )
+# May change along with the tests, since none of it can be the implementation.
+BESIDE_TESTS = (*RUNNER_FILES, ".gitignore", "*.md", "*.rst", "*.adoc")
 _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|\.\w+_cache|"
     r"[^/]+\.egg-info)/|(?:\.DS_Store|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"

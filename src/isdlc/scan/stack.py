@@ -64,7 +64,7 @@ def detect(root: Path) -> Stack:
         [name for name in folders if "test" not in name and name not in ("docs", "examples")][:4],
         [name for name in folders if "test" in name][:2],
         [name for name in _MANIFESTS if name in files],
-        [path for path in files if path.upper().startswith(("CONTRIBUTING.", "AGENTS.MD", "CLAUDE.MD"))],
+        [path for path in files if path.upper().startswith(("CONTRIBUTING.", "AGENTS.MD"))],
         *commands,
         warnings,
     )

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from isdlc.phases.answer import Answer, State
-from isdlc.project.layout import CACHE, ITEMS, Project
+from isdlc.project.layout import CACHE, Project
 from isdlc.workflow.build import Build
+from isdlc.workflow.policy import writable
 from isdlc.workflow.state import load_state
 
 REVIEW_DIFF = "review.diff"
@@ -47,17 +48,6 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         phases={phase.id: index < build.position for index, phase in enumerate(build.phases)},
         next=step,
     )
-
-
-def writable(build: Build) -> list[str]:
-    if build.phase.writes == "code":
-        return ["/**"]
-    own = [f"/{ITEMS}/{build.item}/**"]
-    if build.phase.writes == "documents":
-        return own
-    from isdlc.scan.kinds import RUNNER_FILES, TEST_PATTERNS
-
-    return [*own, *TEST_PATTERNS, *build.settings.tests.paths, *RUNNER_FILES, ".gitignore"]
 
 
 def _commands(build: Build) -> list[str]:

@@ -10,15 +10,17 @@ from isdlc.gates.tree import Trees
 from isdlc.gates.work import RESULTS, Work
 from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import CONFIG, Project, is_own_document
+from isdlc.project.layout import CONFIG, Project
 from isdlc.project.text import counted, some
+from isdlc.workflow.branch import is_installed
 
 
 def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, list[str]]:
     """Run the suite and the checks on the untouched tree. Returns the checkpoints, and notes for the user."""
     shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
     trees = Trees(project.root)
-    untracked = trees.work(())
+    installed = {path for path in trees.work(()) if is_installed(project, path)}
+    untracked = trees.work(installed)
     base = trees.snapshot(untracked)
     work = Work(project, settings, Checkpoints(base, base, time.time(), untracked, []))
     run = work.baseline
@@ -27,7 +29,7 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
         raise Refusal("ERR-BUILD-004", blocker.message, fix)
     for command in settings.checks.commands:
         run_check(work, command, base)
-    left_alone = list(dict.fromkeys([*untracked, *(p for p in trees.unstaged() if not is_own_document(p))]))
+    left_alone = list(dict.fromkeys([*untracked, *trees.work(installed)]))
     notes = []
     if run.failures:
         notes.append(f"{counted(len(run.failures), 'test')} failing already, and tolerated: {some(run.failures, 5)}.")

@@ -6,6 +6,7 @@ from isdlc.backlog.catalog import Catalog
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project, is_own_document
+from isdlc.project.managed import differs_only_by_ours
 from isdlc.project.text import some
 from isdlc.workflow.build import Build
 
@@ -32,8 +33,18 @@ def require_clean(project: Project) -> None:
     listing = git.git(project.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
     paths = (line[3:] for line in git.split(listing))
     dirty = [path for path in paths if not (path.startswith(prefix) and is_own_document(path[len(prefix) :]))]
+    dirty = [path for path in dirty if not is_installed(project, path.removeprefix(prefix))]
     if dirty:
         raise _cannot(f"These files have uncommitted changes: {some(dirty)}.", "Commit or stash them first.")
+
+
+def is_installed(project: Project, path: str) -> bool:
+    """Whether all that is uncommitted in a file is what `init` put there."""
+    file = project.root / path
+    if not (path.endswith((".md", ".gitignore")) and file.is_file() and b"<!-- isdlc:" in (data := file.read_bytes())):
+        return False
+    committed = git.ask(project.root, "cat-file", "blob", f"HEAD:./{path}")
+    return differs_only_by_ours(data.decode("utf-8", "surrogateescape"), committed)
 
 
 def next_number(project: Project, label: str, counter: int) -> int:

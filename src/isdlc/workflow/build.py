@@ -8,12 +8,15 @@ from isdlc.phases.definition import Phase
 from isdlc.project.config import Config
 from isdlc.project.constitution import Article
 
+_RED_RUN = ("test-failing", "run-broken", "run-timeout")
+
 
 class Approval(Struct, frozen=True):
     what: str
     who: str
     when: str
     why: str
+    how: str
     tree: str
 
 
@@ -61,6 +64,11 @@ class Build(Struct, frozen=True, kw_only=True):
     @property
     def phase(self) -> Phase:
         return self.phases[self.position]
+
+    @property
+    def is_red(self) -> bool:
+        """The last gate found the suite failing, in a phase that has to make it pass."""
+        return self.phase.writes == "code" and any(blocker.code in _RED_RUN for blocker in self.blockers)
 
     @property
     def at_last_phase(self) -> bool:

@@ -35,7 +35,7 @@ def cancel(project: Project) -> Answer:
             if meta.status == "building":
                 meta.merge("build", status="cancelled")
         state.cancelled[build.item] = build
-        state.active_workflow = None
+        state.active_workflow = state.pending_delegation = None
         save_state(project, state)
     return Answer(
         item=build.item,
@@ -46,32 +46,35 @@ def cancel(project: Project) -> Answer:
     )
 
 
-def approve(project: Project, reason: str) -> Answer:
+def approve(project: Project, reason: str, how: str) -> Answer:
     with locked(project, "build", wait=2):
         state = load_state(project)
         build = require_build(state)
         if not build.waiting:
             raise Refusal("ERR-BUILD-009", "Nothing is waiting for approval.", "Run `isdlc status`.")
         tree = Trees(project.root).snapshot(build.checkpoints.left_alone)
-        approval = Approval(build.waiting, _person(project), now(), one_line(reason), tree)
+        approval = Approval(build.waiting, _person(project), now(), one_line(reason), how, tree)
         state.active_workflow = build = transitions.approved(build, approval)
         save_state(project, state)
     return answer_for(project, build, "Approved. The work can go on.")
 
 
-def waive(project: Project, reason: str, only: str = "") -> Answer:
+def waive(project: Project, reason: str, how: str, only: str = "") -> Answer:
     """Lift the gate's present blockers that a person may lift, or those of them that mention `only`."""
     if not reason.strip():
-        raise Refusal("ERR-BUILD-009", "A waiver needs a reason.", "Give one with --reason.")
+        raise Refusal("ERR-BUILD-009", "A waiver needs a reason.", "Say why; it heads the report.")
     with locked(project, "build", wait=2):
         state = load_state(project)
         build = require_build(state)
         verdict = run_gate(project, build)
+        # Never one that has appeared since the refusal that the person is answering.
+        shown = {(blocker.code, blocker.waivable) for blocker in build.blockers if blocker.waivable}
         who, tree = _person(project), verdict.subject.code.tree
         waivers = [
-            Waiver(blocker.code, blocker.waivable, who, now(), one_line(reason), tree)
+            Waiver(blocker.code, blocker.waivable, who, now(), one_line(reason), how, tree)
             for blocker in verdict.blockers
             if blocker.waivable and (only in blocker.waivable or only == blocker.code)
+            if not shown or (blocker.code, blocker.waivable) in shown
         ]
         if not waivers:
             fix = "Run `isdlc gate-check`. Failing tests and missing artifacts have to be mended."
@@ -79,6 +82,19 @@ def waive(project: Project, reason: str, only: str = "") -> Answer:
         state.active_workflow = build = transitions.waived(build, waivers)
         save_state(project, state)
     return answer_for(project, build, f"Waived {some(f'{w.code} for {w.subject}' for w in waivers)}.")
+
+
+def questions(project: Project) -> dict[str, str]:
+    """By verb, the exact words in which a person may be asked for a decision that is open now."""
+    build = load_state(project).active_workflow
+    if not build:
+        return {}
+    waivable = ", ".join(f"{b.code} for {b.waivable}" for b in build.blockers if b.waivable)
+    wordings = {
+        "approve": build.waiting and f"{build.waiting} Let {build.id} go on?",
+        "waive": waivable and f"Waive {waivable} in {build.id}?",
+    }
+    return {verb: words for verb, words in wordings.items() if words}
 
 
 def _person(project: Project) -> str:

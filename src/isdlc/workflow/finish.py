@@ -36,7 +36,7 @@ def finish(project: Project, state: State, subject: Subject) -> Answer | None:
         raise Refusal("ERR-BUILD-008", refusal.message, "Mend that, and run `isdlc advance`.") from None
     if work.trees.of_commit("HEAD") != work.tree:
         return None
-    state.active_workflow = None
+    state.active_workflow = state.pending_delegation = None
     save_state(project, state)
     for name in ("base", "red"):
         keep_tree(project, build, name, None)

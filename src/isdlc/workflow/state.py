@@ -11,6 +11,7 @@ from isdlc.project.files import write_atomic
 from isdlc.project.layout import STATE, Project
 from isdlc.project.text import now
 from isdlc.workflow.build import Build
+from isdlc.workflow.policy import Rule, edit_rules
 
 VERSION = 1
 CORRUPT = "ERR-STATE-001"
@@ -29,6 +30,7 @@ class State(Struct):
     pending_delegation: dict[str, Any] | None = None
     skill_usage_log: list[dict[str, Any]] = field(default_factory=list)
     cancelled: dict[str, Build] = field(default_factory=dict)  # by item, so that each can be taken up again
+    edit_rules: list[Rule] = field(default_factory=list)
 
 
 class _Outline(Struct):
@@ -55,6 +57,7 @@ def load_state(project: Project) -> State:
 
 def save_state(project: Project, state: State) -> None:
     _keep_foreign_copy(project)
+    state.edit_rules = edit_rules(state.active_workflow) if state.active_workflow else []
     data = msgspec.json.encode(state)
     write_atomic(project.cache() / _LAST_GOOD, data)
     write_atomic(project.root / STATE, data)

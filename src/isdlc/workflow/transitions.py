@@ -10,7 +10,6 @@ from isdlc.gates.record import Waiver
 from isdlc.phases.definition import Phase
 from isdlc.workflow.build import Approval, Build, Strikes
 
-_RED_RUN = ("test-failing", "run-broken", "run-timeout")
 _REJECTED = "review-finding"
 
 
@@ -29,7 +28,7 @@ def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
         build = replace(build, passed={key: when for key, when in build.passed.items() if key in order[:target]})
     if rejected:
         build = replace(build, strikes=replace(build.strikes, rejections=build.strikes.rejections + 1))
-    elif build.phase.writes == "code" and any(blocker.code in _RED_RUN for blocker in blockers):
+    elif build.is_red:
         build = replace(build, strikes=_after_red_run(build.strikes, blockers))
     return replace(build, waiting=_why_wait(build))
 

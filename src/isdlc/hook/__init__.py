@@ -1,0 +1,1 @@
+"""The Claude Code front. Hooks guide and fail open; gates decide."""

@@ -1,0 +1,77 @@
+"""Carries out `/isdlc ...`, typed or invoked, with the terminal's own commands and words."""
+
+import re
+
+from isdlc.cli.boundary import explain
+from isdlc.cli.output import Activity, refusal_lines
+from isdlc.cli.parser import COMMANDS, command_for, parse, wants_menu
+from isdlc.hook import menus
+from isdlc.hook.conversation import Event
+from isdlc.hook.guards import PERSONS_VERBS, only_a_person
+from isdlc.hook.outputs import Output, answer_directly, context
+from isdlc.hook.words import DELEGATED, to_argv, verb_of
+from isdlc.project.errors import Question
+from isdlc.project.text import printable
+
+_TERMINAL_ONLY = ("demo", "completion", "board", "mcp")
+_AT_THE_TABLE = "Hold this conversation with the user yourself, not in a subagent."
+
+
+def carry_out(event: Event, text: str) -> Output:
+    typed, verb = event.name == "UserPromptExpansion", verb_of(text)
+    if typed:
+        menus.person_spoke(event)
+
+    def tell(answer: str) -> Output:
+        if typed:  # the person's next command is a slash command too
+            return answer_directly(re.sub(r"(?<![\w/-])isdlc (?=[a-z]+\b(?! command))", "/isdlc ", answer))
+        return context(event.name, answer)
+
+    if verb in PERSONS_VERBS:  # a prompt that the model scheduled looks just the same
+        return tell(only_a_person(event, verb).partition(" Or ask")[0])
+    if verb and (verb not in COMMANDS or verb in _TERMINAL_ONLY):
+        verbs = ", ".join(name for name in COMMANDS if name not in _TERMINAL_ONLY)
+        return context(event.name, f"Nothing was done. Invoke the skill with the verb that the user means: {verbs}.")
+    try:
+        args = parse(to_argv(text))
+        vars(args).update(activity=Activity(), agent="none", unattended=verb in DELEGATED or not event.attended)
+        reply = command_for(args).run(event.project, args)
+        answer = printable("\n".join(line for _, line in reply.lines()))
+    except Exception as failure:
+        if isinstance(failure, Question):
+            _put_menu(event, typed)
+        return tell(printable("\n".join(line for _, line in refusal_lines(explain(failure)[0]))))
+    document = reply.document if isinstance(reply.document, dict) else {}
+    if wants_menu(args):
+        _put_menu(event, typed)
+    elif verb in DELEGATED and document.get("state") in ("working", "blocked") and not (typed and reply.exit_code):
+        return context(event.name, delegate(event, text, document["summary"], document["notes"]))
+    elif document.get("brief"):
+        if verb == "analyze":
+            with event.remembering() as memory:
+                memory.analyzing, memory.unattended = document["item"], args.yes
+        return context(event.name, f"{_AT_THE_TABLE}\n\n{answer}" if event.attended else answer)
+    return tell(answer)
+
+
+def delegate(event: Event, text: str, summary: str, notes: list[str]) -> str:
+    from isdlc.workflow.delegation import record_owed
+
+    record_owed(event.project, text, event.session)
+    with event.remembering() as memory:
+        memory.driving = True
+    return "\n".join([summary, *notes, mandatory(event)])
+
+
+def mandatory(event: Event) -> str:
+    from isdlc.workflow.policy import ORCHESTRATOR
+
+    agent = event.agent_prefix + ORCHESTRATOR
+    return f'MANDATORY: launch the {agent} agent now, with the prompt "Go on." Do not do its work yourself.'
+
+
+def _put_menu(event: Event, typed: bool) -> None:
+    """A typed command's menu goes straight to the person, and the model gets no turn."""
+    if not typed:
+        with event.remembering() as memory:
+            memory.menu = True

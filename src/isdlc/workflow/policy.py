@@ -1,0 +1,66 @@
+"""What an agent may write now. Stored in the state, where the per-edit hook reads it with no imports."""
+
+import re
+
+from msgspec import Struct
+
+from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, ITEMS
+from isdlc.scan.kinds import BESIDE_TESTS, TEST_PATTERNS
+from isdlc.workflow.build import Build
+
+ORCHESTRATOR, REVIEWER = "sdlc-orchestrator", "sdlc-reviewer"
+
+
+class Rule(Struct, array_like=True):
+    """The first that matches decides."""
+
+    literal: str  # in every path that matches, so that few patterns need compiling
+    pattern: str
+    refusal: str  # empty allows
+    agent: str = ""  # if it binds only one
+
+
+def writable(build: Build) -> list[str]:
+    """In gitignore syntax."""
+    if build.phase.writes == "code":
+        return ["/**"]
+    own = [f"/{ITEMS}/{build.item}/**"]
+    if build.phase.writes == "documents":
+        return own
+    return [*own, *TEST_PATTERNS, *build.settings.tests.paths, *BESIDE_TESTS]
+
+
+def edit_rules(build: Build) -> list[Rule]:
+    folder = f"{ITEMS}/{build.item}/"
+    phase = f"{build.id} is in {build.phase.id}"
+    rules = [
+        *(
+            _exact(folder + name, "Only isdlc writes this file.")
+            for name in ("meta.json", "evidence.json", "report.md")
+        ),
+        *(_exact(name, f"{phase}, and its settings and rules are frozen.") for name in (CONFIG, CONSTITUTION)),
+        _exact(folder + "code-review-report.md", f"You wrote the code. Launch {REVIEWER} instead.", ORCHESTRATOR),
+    ]
+    if build.is_red:
+        corridor = "The tests are red. Mend the code and run `isdlc advance`; the criteria stay as they are."
+        rules.append(_exact(folder + "requirements-spec.md", corridor))
+    # Any item may be added and analyzed beside a build.
+    rules += [Rule(f"{ITEMS}/", re.escape(f"{ITEMS}/"), ""), _exact(BACKLOG, "")]
+    if build.waiting:
+        return [*rules, Rule("", "", f"{build.waiting} {build.id} is waiting for a person: stop, and tell them.")]
+    if build.phase.writes == "code":
+        return rules
+    from pathspec import GitIgnoreSpec
+
+    scope = "tests, and documents" if build.phase.writes == "tests" else "documents"
+    refusal = f"{phase}, which writes only {scope} in {folder}. Run `isdlc next` for its brief."
+    for line in reversed(writable(build)):
+        for pattern in GitIgnoreSpec.from_lines([line]).patterns:
+            if pattern.regex:
+                literal = "" if re.search(r"[\[\\]", line) else max(re.split(r"[*?/!]", line), key=len)
+                rules.append(Rule(literal, pattern.regex.pattern, "" if pattern.include else refusal))
+    return [*rules, Rule("", "", refusal)]
+
+
+def _exact(path: str, refusal: str, agent: str = "") -> Rule:
+    return Rule(path, f"{re.escape(path)}$", refusal, agent)
