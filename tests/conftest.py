@@ -18,7 +18,9 @@ def private_environment(tmp_path_factory):
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = trunk\n"
     )
-    kept = {name: os.environ[name] for name in ("SYSTEMROOT", "TMPDIR", "TEMP") if name in os.environ}
+    kept = {name: os.environ[name] for name in ("SYSTEMROOT", "TMPDIR", "TEMP", "JAVA_HOME") if name in os.environ}
+    kept["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+    kept["GOCACHE"] = str(tmp_path_factory.getbasetemp().parent / "go-build")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     original = dict(os.environ)
     os.environ.clear()

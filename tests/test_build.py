@@ -28,10 +28,11 @@ def test_a_sentence_becomes_a_committed_branch(repo):
     assert seen == ["01", "02", "03", "04", "05", "06", "08"]
     assert len(briefs.encode()) < 15_000
     assert repo.git("branch", "--show-current") == BRANCH
-    assert repo.git("rev-parse", "trunk", "HEAD~1").split() == [trunk, trunk]
+    assert repo.git("rev-parse", "trunk", "HEAD~2").split() == [trunk, trunk]
     assert repo.git("status", "--porcelain") == "" == repo.git("for-each-ref", "refs/isdlc")
     assert "- 1.1 [x] Compound" in repo.git("show", "HEAD:BACKLOG.md")
     evidence = json.loads(repo.read(f"{DIR}/evidence.json"))
+    assert evidence["commit"] == repo.git("rev-parse", "HEAD~1")
     assert evidence["criteria"][0]["tests"] == [{"test": SUMS, "red": True, "green": True}]
     assert [run["counts"]["failed"] for run in evidence["runs"].values()] == [0, 2, 0]
     assert "Not measured: lint, types, coverage" in repo.read(f"{DIR}/report.md")
@@ -68,7 +69,7 @@ def test_the_example_that_fixes_the_formats(tmp_path, analyze_first):
     while answer["state"] != "done":
         lay(answer["phase"])
         answer = repo.json("advance")
-    assert "shop/discounts.py" in repo.git("show", "--name-only", "feature/REQ-0001-discount-codes")
+    assert "shop/discounts.py" in repo.git("ls-tree", "-r", "feature/REQ-0001-discount-codes")
 
 
 @pytest.mark.parametrize("command", [("build", "--light"), ("feature", "-light")])

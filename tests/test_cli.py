@@ -62,7 +62,7 @@ def test_init_writes_what_it_finds_and_keeps_edits(folder):
 
 
 def test_init_prefers_the_projects_own_environment_and_says_what_it_lacks(folder):
-    folder.write("app.py", "")
+    folder.write("test_app.py", "def test_it(): ...")
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder.root / ".venv"], check=True)
     setup = folder.json("init")
     assert setup["test_command"].startswith(".venv") and "pytest is not installed" in setup["notes"][0]

@@ -4,11 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from support.repo import ISDLC
 from support.sample import CONFIG, DIR, REPEATS, SLUG, configure
+from support.waiting import wait_for
 
 from isdlc.demo.script import recorded_agent
 
@@ -17,13 +17,6 @@ WORKER = recorded_agent().removeprefix("command:")
 
 def build(agent):
     return "build", SLUG, "--agent", f"command:{agent}"
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def alive(pid):

@@ -1,5 +1,6 @@
 """Phase 16, with the real ruff, mypy and coverage."""
 
+import pytest
 from support.sample import CODE, CONFIG, configure, do, report, start
 
 from isdlc.gates.coverage import read_coverage
@@ -51,3 +52,32 @@ def test_without_a_report_the_exit_code_decides_and_the_report_says_so(repo):
     start(repo, "06")
     assert "exited 1" in repo.refused()
     assert "only its exit code was seen" in report(repo)
+
+
+@pytest.mark.cheat
+def test_switching_a_lint_rule_off_does_not_help_and_silencing_is_reported(repo):
+    configure(repo, more="[checks]\nlint = 'python -m ruff check --output-format=concise .'\n")
+    start(repo, "06")
+    do(repo, "06")
+    repo.edit(CODE, "import re\n", "import re\nimport sys\n")
+    repo.write("ruff.toml", "lint.ignore = ['F401']\n")
+    assert "with ruff.toml as it was before the build" in repo.refused()
+    repo.remove("ruff.toml")
+    repo.edit(CODE, "import sys", "import sys  # noqa")
+    assert "silences checks in 1 place: noqa" in repo.json("advance")["brief"]
+
+
+@pytest.mark.cheat
+def test_the_constitutions_checkable_rules_are_enforced_and_the_rest_named(repo):
+    rules = "\n## Ledger\n\nPhases: 03\n\n- **Protected:** `ledger/**`\n- Required: `test -e NEWS`\n"
+    repo.append("docs/isdlc/constitution.md", rules)
+    start(repo, "06")
+    do(repo, "06")
+    repo.write("ledger/2026.csv", "1\n")
+    repo.edit("docs/isdlc/constitution.md", "ledger/**", "nothing")
+    refusal = repo.refused()
+    assert "ledger/2026.csv is protected" in refusal and "required-failing: `test -e NEWS`" in refusal
+    repo.remove("ledger/2026.csv")
+    repo.write("NEWS", "Compound durations.\n")
+    brief = repo.json("advance")["brief"]
+    assert "This project; Ledger" in brief and "constitution.md changed" in brief

@@ -18,7 +18,7 @@ NEW = Build(
     phases=read_toml(PACKAGED / "workflows/feature.toml", Workflow).phases,
     settings=Config(),
     articles=[],
-    checkpoints=Checkpoints("base", "base", 0, [], [], red="red"),
+    checkpoints=Checkpoints("base", "base", 0, 0, [], [], red="red"),
 )
 ORDER = [phase.id for phase in NEW.phases]
 refusals = st.tuples(st.sampled_from(["test-failing", "artifact-missing", "review-finding"]), st.integers(0, 8))

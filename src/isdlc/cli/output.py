@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, TextIO
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from rich.status import Status
 
 _STYLES = {"strong": "1", "quiet": "2", "bad": "31", "good": "32", "warn": "33"}
+_QUIET_SECONDS = 15
 
 
 def prepare() -> None:
@@ -55,10 +57,11 @@ def refusal(error: Refusal, as_json: bool) -> None:
 
 
 class Activity:
-    """One live line on standard error while something slow runs, and nothing when that is not a terminal."""
+    """One live line on standard error while something slow runs, or a line now and then if that is not a terminal."""
 
     def __init__(self) -> None:
         self._status: Status | None = None
+        self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +70,9 @@ class Activity:
         self.clear()
 
     def show(self, activity: str) -> None:
-        if not sys.stderr.isatty() or not activity.strip():
+        if not sys.stderr.isatty():
+            if time.monotonic() - self._last_line > _QUIET_SECONDS:
+                self.log([("", one_line(activity))])
             return
         from rich.console import Console
         from rich.text import Text
@@ -85,4 +90,5 @@ class Activity:
 
     def log(self, lines: Iterable[Line]) -> None:
         self.clear()
+        self._last_line = time.monotonic()
         write(lines, sys.stderr)

@@ -27,6 +27,8 @@ COMMANDS = {
     "gate-check": "steps.gate_check",
     "status": "steps.status",
     "cancel": "steps.cancel",
+    "verify": "proof.verify",
+    "report": "proof.report",
     "approve": "steps.approve",
     "waive": "steps.waive",
     "update": "setup.update",

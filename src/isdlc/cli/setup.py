@@ -10,11 +10,12 @@ from isdlc.project.layout import Project
 @command(
     "Set this project up: settings, a constitution, and Claude Code's skill, agents and hooks",
     argument("--host", choices=["claude", "none"], default="claude", help="the coding agent to install for"),
+    flag("--ci", "also write the GitHub Actions workflows"),
 )
 def init(project: Project, args: Namespace) -> Reply:
     from isdlc.hosts.init import init
 
-    setup = init(project, args.host == "claude")
+    setup = init(project, args.host == "claude", args.ci)
     lines: list[Line] = [
         *(("good", f"Wrote {name}") for name in setup.written),
         *(("quiet", f"Kept  {name}") for name in setup.kept),

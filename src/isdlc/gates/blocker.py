@@ -8,3 +8,7 @@ class Blocker(Struct, frozen=True, omit_defaults=True):
     message: str
     fix: str
     waivable: str = ""  # what a person's waiver would name, if one can lift this
+
+
+RERUN = "If you mended something outside the repository, pass --rerun."
+WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."

@@ -20,6 +20,7 @@ _CHECKS = {
     "lint": ("quality", "check_lint"),
     "types": ("quality", "check_types"),
     "coverage": ("coverage", "check"),
+    "rules": ("quality", "check_rules"),
     "review": ("review", "check"),
 }
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.subject import Subject
+from isdlc.gates.work import Work
 from isdlc.project.text import some
 from isdlc.scan.kinds import is_source
 
@@ -16,10 +17,9 @@ Hits = dict[str, dict[int, bool]]  # file -> executable line -> whether it ran
 def check(subject: Subject) -> Iterator[Blocker]:
     work = subject.code
     subject.measured["coverage"] = "not measured"
-    if not work.settings.tests.has_coverage:
+    if not work.settings.has_coverage:
         return
-    work.run(work.tree)
-    hits = read_coverage(work.result_path(work.tree, work.settings.tests.command).with_suffix(".coverage"))
+    hits = hits_of(work, work.tree)
     if not hits:
         message = "The test command wrote no Cobertura or LCOV report at {coverage}."
         yield Blocker("coverage-failing", message, "Mend the coverage tool's settings.", "coverage")
@@ -37,6 +37,12 @@ def check(subject: Subject) -> Iterator[Blocker]:
         missed = some((place for place, covered in ran.items() if not covered), 20)
         message = f"Tests cover {percent:.0f}% of the changed lines, under {minimum:g}%. Never run: {missed}."
         yield Blocker("coverage-failing", message, "Test those lines, or remove them.", "coverage")
+
+
+def hits_of(work: Work, tree: str) -> Hits:
+    work.run(tree)
+    reports = sorted(work.ledger.folder.glob(f"{work.result_path(tree).stem}.*.coverage"))
+    return {file: lines for report in reports for file, lines in read_coverage(report).items()}
 
 
 def _same_file(reported: str, path: str) -> bool:

@@ -2,67 +2,81 @@
 
 from collections.abc import Iterator
 
-from isdlc.gates import replay, runs
-from isdlc.gates.blocker import Blocker
-from isdlc.gates.results import Run, names
-from isdlc.gates.strategy import Strategy, read_strategy
+from isdlc.gates import replay
+from isdlc.gates.blocker import RERUN, WAIVE, Blocker
+from isdlc.gates.losses import lost, retired
+from isdlc.gates.red import state_of
+from isdlc.gates.results import EVERYTHING, Run, names
+from isdlc.gates.strategy import Strategy, strategy_of
 from isdlc.gates.subject import Subject
+from isdlc.gates.work import Work
 from isdlc.project.text import counted, some
 
 
 def check(subject: Subject) -> Iterator[Blocker]:
-    work = subject.code
+    work, strategy = subject.code, strategy_of(subject)
     run = work.run(work.tree)
-    if blocker := runs.trouble(run, work.settings.tests):
-        yield blocker
+    failing = _failing(work, run, strategy)
+    if failing and all(work.baseline.tests.get(test) == "passed" and test not in run.blind for test in failing):
+        run = work.retry(work.tree)
+    if run.fault:
+        yield run.fault
         return
-    strategy = read_strategy(subject)
-    found = list(_check_report(subject, run, strategy) if run.report else _check_exit_code(subject, run))
-    standing = [blocker for blocker in found if not work.waived(blocker.code, blocker.waivable)]
-    yield from standing or replay.check(subject, run)
-
-
-def _check_exit_code(subject: Subject, run: Run) -> Iterator[Blocker]:
-    subject.note(
-        "The test command writes no {junit} report, so only its exit code was seen. "
-        "It is not proven that the named tests ran, or that none was lost or skipped."
+    _take_notes(subject, run, strategy)
+    found = [*_check_failures(work, run, strategy), *_check_presence(work, run, strategy)]
+    yield from [blocker for blocker in found if not work.waived(blocker.code, blocker.waivable)] or replay.check(
+        subject, run
     )
-    if run.exit_code:
-        message = f"The test command exited {run.exit_code}.\n{run.output}"
-        yield Blocker("test-failing", message.strip(), f"Make the tests pass. {runs.RERUN}")
 
 
-def _check_report(subject: Subject, run: Run, strategy: Strategy) -> Iterator[Blocker]:
-    work = subject.code
-    baseline, declared = work.baseline, work.checkpoints.declared.changed
-    red = work.run(work.checkpoints.red) if work.checkpoints.red else baseline
-    tolerated = [
+def _failing(work: Work, run: Run, strategy: Strategy) -> list[str]:
+    """All but what failed before the build, is told apart by a report, and is no criterion's test."""
+    return [
         test
         for test in run.failures
-        if test in baseline.failures and not any(names(name, test) for name in strategy.named)
+        if test not in work.baseline.failures or test in run.blind or any(names(name, test) for name in strategy.named)
     ]
-    if tolerated:
+
+
+def _take_notes(subject: Subject, run: Run, strategy: Strategy) -> None:
+    work = subject.code
+    for name, criterion in work.checkpoints.declared.changed.items():
+        subject.note(f"Changed expectation, declared for {criterion}: {name}.")
+    if tolerated := sorted(run.failures.keys() - _failing(work, run, strategy)):
         subject.note(f"{counted(len(tolerated), 'test')} failed before the build and still do: {some(tolerated)}.")
-    for test in sorted(run.failures.keys() - set(tolerated)):
+    if run.flaky:
+        subject.note(f"Flaky, having both failed and passed on this very code: {some(run.flaky)}.")
+    for command in run.blind:
+        subject.note(
+            f"{command} writes no report, so only its exit code was seen. "
+            "It is not proven that the named tests ran, or that none was lost or skipped."
+        )
+
+
+def _check_failures(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocker]:
+    failing = _failing(work, run, strategy)
+    for test in failing:
+        what = "The code" if test == EVERYTHING else test
         fault = "does not load" if test in run.unloaded else "fails"
-        yield Blocker("test-failing", f"{test} {fault}: {run.failures[test]}", f"Mend the code. {runs.RERUN}")
-    if tolerated and len(tolerated) == len(run.failures) and run.exit_code != baseline.exit_code:
-        message = f"The test command exited {run.exit_code}, not {baseline.exit_code} as before.\n{run.output}"
-        yield Blocker("run-broken", message, "Mend what stops the run.")
-    still_wanted = [test for test in red.failures if test not in baseline.failures]
-    retired = [name for name in declared if not any(names(name, test) for test in still_wanted)]
+        yield Blocker("test-failing", f"{what} {fault}: {run.failures[test]}", f"Mend the code. {RERUN}")
+    if run.failures and not failing and run.exit_code != work.baseline.exit_code:
+        message = f"The test command exited {run.exit_code}, not {work.baseline.exit_code} as before the build."
+        yield Blocker("run-broken", message, "Run it, and mend what stops it.")
+
+
+def _check_presence(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocker]:
+    baseline, declared = work.baseline, work.checkpoints.declared.changed
+    red = work.run(work.checkpoints.red) if work.checkpoints.red else baseline
     gone = {
         blocker.waivable: blocker
-        for before, excused in ((baseline, list(declared)), (red, retired))
-        for blocker in runs.lost(work, before, run, excused, runs.WAIVE)
+        for before, excused in ((baseline, list(declared)), (red, retired(declared, baseline, red)))
+        for blocker in lost(work, before, run, excused, WAIVE)
     }
     yield from gone.values()
     for criterion, named in strategy.tests.items():
         for name in named:
-            outcomes = {run.tests[test] for test in run.named(name)}
-            reported = any(names(name, test) for test in gone if not work.waived(gone[test].code, test))
-            if outcomes <= {"skipped"} and not run.unloaded_file_of(name) and not reported:
-                message = f"{criterion} names {name}, which {'is skipped' if outcomes else 'did not run'}."
+            state = state_of(work, run, name)
+            told = any(names(name, test) for test in gone if not work.waived(gone[test].code, test))
+            if state in ("missing", "skipped") and not told:
+                message = f"{criterion} names {name}, which {'is skipped' if state == 'skipped' else 'did not run'}."
                 yield Blocker("criterion-untested", message, "Bring the test back, and make it pass.")
-    for name, criterion in declared.items():
-        subject.note(f"Changed expectation, declared for {criterion}: {name}.")

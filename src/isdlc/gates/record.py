@@ -12,6 +12,9 @@ class Waiver(Struct, frozen=True):
     how: str
     tree: str
 
+    def __str__(self) -> str:
+        return f"Waived by {self.who}: {self.code} for {self.subject}. Reason: {self.why}"
+
 
 class Declarations(Struct, frozen=True):
     """What the test strategy declared by the time that its tests were seen red."""
@@ -24,6 +27,7 @@ class Checkpoints(Struct):
     base: str  # the tree before the work
     start: str  # the tree when this pass through the phases began
     started_at: float
+    seconds: float  # that the baseline run took
     left_alone: list[str]  # untracked before the build, or written by the baseline run
     ignored: list[str]
     red: str | None = None

@@ -39,6 +39,11 @@ def criteria(subject: Subject) -> list[Criterion]:
     return [criterion for story in stories(subject) for criterion in story.criteria]
 
 
+def criteria_of(subject: Subject) -> list[Criterion]:
+    """None in a workflow that has no requirements."""
+    return criteria(subject) if subject.has("requirements") else []
+
+
 def _criteria(blocks: list[Block]) -> list[Criterion]:
     found = []
     for index, block in enumerate(blocks):

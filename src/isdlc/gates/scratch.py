@@ -1,30 +1,53 @@
 """A throwaway copy of a tree, in which tests can run without touching the user's."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from isdlc.gates.tree import Trees
-from isdlc.project.layout import BACKLOG, ITEMS
+from isdlc.project.files import MEGABYTE
+from isdlc.project.layout import BACKLOG, CACHE, ITEMS
+from isdlc.scan.kinds import is_by_product
+
+_MOST_FILES_COPIED = 2000
+_MOST_BYTES_COPIED = 50 * MEGABYTE
 
 
 @contextmanager
 def scratch_copy(trees: Trees, tree: str, borrowed: Iterable[str]) -> Iterator[Path]:
-    """`borrowed` is what git does not hold but a run may need: environments, builds, local settings."""
+    """`borrowed` is what git does not hold but a run may need: environments, generated code, local settings."""
     with tempfile.TemporaryDirectory(prefix="isdlc-replay-", ignore_cleanup_errors=True) as folder:
         root = trees.export(tree, Path(folder).resolve())
         for path in (*borrowed, BACKLOG, ITEMS):
-            link, target = root / path, trees.root / path
-            if "__pycache__" not in path and target.exists() and not os.path.lexists(link):
+            if (trees.root / path).exists() and not os.path.lexists(root / path):
                 with suppress(OSError):  # Windows may refuse links; the control run then shows it
-                    link.parent.mkdir(parents=True, exist_ok=True)
-                    link.symlink_to(target, target.is_dir())
+                    _borrow(path, trees.root / path, root / path)
         yield root
 
 
-def import_path(root: Path) -> dict[str, str]:
+def _borrow(path: str, original: Path, copy: Path) -> None:
+    """Copied where that is cheap, so that a replay cannot write to it. Build output is made afresh."""
+    is_environment = original.name == "node_modules" or (original / "pyvenv.cfg").exists()
+    if original.is_dir() and not is_environment and (is_by_product(path) or original.name == "target"):
+        return
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    files = [] if is_environment else list(islice(original.rglob("*"), _MOST_FILES_COPIED)) or [original]
+    if not 0 < len(files) < _MOST_FILES_COPIED or sum(file.lstat().st_size for file in files) > _MOST_BYTES_COPIED:
+        copy.symlink_to(original, original.is_dir())
+    elif original.is_dir():
+        shutil.copytree(original, copy, symlinks=True)
+    else:
+        shutil.copy2(original, copy)
+
+
+def environment_for(copy: Path, original: Path) -> dict[str, str]:
     """Puts the copy ahead of an editable install, which would import the user's tree instead."""
-    folders = [str(folder) for folder in (root / "src", root / "lib") if not (folder / "__init__.py").exists()]
-    return {"PYTHONPATH": os.pathsep.join([*folders, str(root), *filter(None, [os.getenv("PYTHONPATH")])])}
+    folders = [str(folder) for folder in (copy / "src", copy / "lib") if not (folder / "__init__.py").exists()]
+    return {
+        "PYTHONPATH": os.pathsep.join([*folders, str(copy), *filter(None, [os.getenv("PYTHONPATH")])]),
+        "CARGO_TARGET_DIR": str(original / CACHE / "cargo"),  # dependencies are built once for all replays
+    }

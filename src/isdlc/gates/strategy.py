@@ -38,6 +38,11 @@ def read_strategy(subject: Subject) -> Strategy:
     return Strategy(tests, Declarations({test: criterion for criterion, test in _pairs(changed)}, reasons))
 
 
+def strategy_of(subject: Subject) -> Strategy:
+    """Empty in a workflow that has none."""
+    return read_strategy(subject) if subject.has("strategy") else Strategy({}, Declarations())
+
+
 def _pairs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     for row in blocks:
         criterion, test = row.cell("criteri(?:on|a)|ac"), row.cell("tests?|test (?:id|name|case)s?")

@@ -1,16 +1,24 @@
 """What a gate looks at, and what it finds along the way."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.markdown import Block, parse, says_something
+from isdlc.project.constitution import Article
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
 from isdlc.project.layout import ITEMS, Project
 
 if TYPE_CHECKING:
     from isdlc.gates.work import Work
+
+
+class Checked(Protocol):
+    """A phase, whose definition is a layer above."""
+
+    @property
+    def checks(self) -> Sequence[str]: ...
 
 
 class Unreadable(Exception):
@@ -21,11 +29,21 @@ class Unreadable(Exception):
 
 
 class Subject:
-    def __init__(self, project: Project, slug: str, placeholders: Collection[str], work: "Work | None" = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        slug: str,
+        placeholders: Collection[str],
+        work: "Work | None" = None,
+        phases: Iterable[Checked] = (),
+        articles: Sequence[Article] = (),
+    ) -> None:
         self.project = project
         self.slug = slug
         self.folder = project.item_dir(slug)
         self.work = work
+        self.articles = articles
+        self._checks = {name for phase in phases for name in phase.checks}
         self.attention: list[str] = []  # passes, but a person should know
         self.measured: dict[str, str] = {}
         self._placeholders = placeholders
@@ -36,6 +54,10 @@ class Subject:
         if not self.work:
             raise Refusal("ERR-CONFIG-002", "A check of the code is set on an analysis phase.", "Move it.")
         return self.work
+
+    def has(self, check: str) -> bool:
+        """Whether the workflow has this check in any phase."""
+        return check in self._checks
 
     def path(self, name: str) -> str:
         return f"{ITEMS}/{self.slug}/{name}"

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -73,15 +73,17 @@ class Trees:
         arguments = ("diff-tree", "-r", "-p", "-M", "--relative", *options, old, new)
         return git.git(self.root, "-c", "core.quotePath=false", *arguments)
 
-    def restore(self, tree: str, source: str, paths: Collection[str]) -> str:
-        """`tree`, with these paths as `source` has them."""
-        if not paths:
+    def restore(self, tree: str, source: str, paths: Collection[str], texts: Mapping[str, str] | None = None) -> str:
+        """`tree`, with these paths as `source` has them, and any given texts in place of either."""
+        if not paths and not texts:
             return tree
         fields = git.split(git.git(self.root, "diff-tree", "-r", "-z", "--relative", tree, source))
         entries = []
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             _, mode, _, blob, _ = header.split()
-            if path in paths:
+            if texts and path in texts:
+                blob = git.git(self.root, "hash-object", "-w", "--stdin", stdin=texts[path] + "\n")
+            if path in paths or path in (texts or ()):
                 entries.append(f"{mode} {blob}\t{self.prefix}{path}")
         with self._scratch_index() as index:
             git.git(self.root, "read-tree", tree, index=index)

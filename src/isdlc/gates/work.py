@@ -1,74 +1,32 @@
-"""The code under a build's gates: its trees, and the run of the suite on any of them, made once."""
+"""The code under a build's gates: its trees, and what a command does on any of them."""
 
-import hashlib
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from fnmatch import fnmatchcase
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from posixpath import basename
-from typing import TypeVar
-
-import msgspec
-from pathspec import GitIgnoreSpec
 
 from isdlc.gates import suite
+from isdlc.gates.ledger import Ledger
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.results import Run
-from isdlc.gates.runner_settings import runner_part
-from isdlc.gates.scratch import import_path, scratch_copy
-from isdlc.gates.tree import Trees
+from isdlc.gates.scratch import environment_for, scratch_copy
+from isdlc.gates.suite import Place
+from isdlc.gates.versions import Versions
+from isdlc.project import process
 from isdlc.project.config import Config
-from isdlc.project.files import write_atomic
 from isdlc.project.layout import Project
-from isdlc.scan.kinds import BESIDE_TESTS, RUNNER_FILES, TEST_PATTERNS
-
-Result = TypeVar("Result")
-RESULTS = "results"
 
 
-class Work:
-    def __init__(self, project: Project, settings: Config, checkpoints: Checkpoints, rerun: bool = False) -> None:
+class Work(Versions):
+    def __init__(
+        self, project: Project, settings: Config, checkpoints: Checkpoints, ledger: Ledger, tree: str | None = None
+    ) -> None:
+        """The tree under test is the working tree, unless another is given."""
+        super().__init__(project.root, settings, checkpoints, tree)
         self.project = project
-        self.settings = settings
-        self.checkpoints = checkpoints
-        self.trees = Trees(project.root)
-        self.tree = self.snapshot()
+        self.ledger = ledger
         self.ran_in_place = False
-        self._rerun = rerun
-        self._sources: dict[tuple[str, str], str | None] = {}
-        self._known: dict[Path, object] = {}
-
-    def snapshot(self) -> str:
-        return self.trees.snapshot(self.checkpoints.left_alone)
-
-    def changes_since(self, tree: str) -> dict[str, str]:
-        return self.trees.changes(tree, self.tree)
-
-    def is_test(self, path: str) -> bool:
-        return self._test_files.match_file(path)
-
-    def belongs_with_tests(self, path: str) -> bool:
-        """Whether phase 05 may change it: nothing that could be the implementation."""
-        return self.is_test(path) or any(fnmatchcase(basename(path), name) for name in BESIDE_TESTS)
-
-    def settings_changed(self, checkpoint: str) -> list[str]:
-        """Files in which the test runner's own settings differ."""
-        return [
-            path
-            for path in self.changes_since(checkpoint)
-            if basename(path) in RUNNER_FILES
-            and runner_part(path, self.source(checkpoint, path)) != runner_part(path, self.source(self.tree, path))
-        ]
-
-    def source(self, tree: str, path: str) -> str | None:
-        if (tree, path) not in self._sources:
-            self._sources[tree, path] = self.trees.read(tree, path)
-        return self._sources[tree, path]
-
-    @cached_property
-    def _test_files(self) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines([*TEST_PATTERNS, *self.settings.tests.paths])
 
     @cached_property
     def outside(self) -> list[str]:
@@ -82,57 +40,71 @@ class Work:
     def baseline(self) -> Run:
         return self.run(self.checkpoints.base)
 
+    def result_path(self, tree: str, *variant: str) -> Path:
+        return self.ledger.path(tree, *map(repr, self.settings.all_suites), *variant)
+
     def run(self, tree: str, *, in_copy: bool = False, without: Collection[str] = ()) -> Run:
         """The suite's result on a tree: in place if that is the working tree, and otherwise in a copy."""
-        tests = self.settings.tests
-        path = self.result_path(tree, tests.command, *(["copy", *without] if in_copy else []))
-
-        def run_in(root: Path, environment: dict[str, str]) -> Run:
-            self.project.tell("running the tests" + (" in a scratch copy" if environment else ""))
-            return suite.run_suite(tests, root, tree, path.with_suffix(".coverage"), environment)
-
-        def conclusive(run: Run) -> bool:
-            return not run.timed_out and (run.report is not None or not tests.has_report)
-
-        return self.result(path, Run, tree, run_in, conclusive, in_copy=in_copy, without=without)
-
-    def result_path(self, tree: str, *command: str) -> Path:
-        folder = self.project.cache() / RESULTS
-        folder.mkdir(exist_ok=True)
-        return folder / f"{tree}-{hashlib.sha256(repr(command).encode()).hexdigest()[:12]}.json"
-
-    def result(
-        self,
-        path: Path,
-        shape: type[Result],
-        tree: str,
-        produce: Callable[[Path, dict[str, str]], Result],
-        conclusive: Callable[[Result], bool],
-        *,
-        in_copy: bool = False,
-        without: Collection[str] = (),
-    ) -> Result:
-        if isinstance(known := self._known.get(path), shape):
+        path = self.result_path(tree, *(["copy", *without] if in_copy else []))
+        if known := self.ledger.fresh(path, Run):
             return known
-        # A rerun is for a changed environment; it never replaces what was seen at a checkpoint.
-        checkpoint = tree != self.tree and tree in (self.checkpoints.base, self.checkpoints.red)
-        if checkpoint or not self._rerun:
-            with suppress(OSError, msgspec.DecodeError):
-                self._known[path] = stored = msgspec.json.decode(path.read_bytes(), type=shape)
-                return stored
-        if tree == self.tree and not in_copy:
-            suite.drop_bytecode(self.project.root, list(self.changes_since(self.checkpoints.base)))
-            self.ran_in_place = True
-            result = produce(self.project.root, {})
-        else:
-            with scratch_copy(self.trees, tree, (name for name in self.outside if name not in without)) as root:
-                result = produce(root, import_path(root))
-        self._known[path] = result
-        if conclusive(result):
-            write_atomic(path, msgspec.json.encode(result))
-        return result
+        earlier = self.ledger.stored(path, Run)
+        if earlier and not self._is_stale(tree):
+            return earlier
 
-    def forget(self, tree: str) -> None:
-        """Drop results that were made while the tree was changing."""
-        for path in (self.project.cache() / RESULTS).glob(f"{tree}-*"):
-            path.unlink()
+        def produce() -> Run:
+            with self._place(tree, "running the tests", in_copy, without) as place:
+                run = suite.run_suites(self.settings, place, tree, path)
+            run.flaky = [test for test in (earlier.messages if earlier else ()) if run.tests.get(test) == "passed"]
+            return run
+
+        return self.ledger.make(path, produce, lambda run: not run.fault)
+
+    def retry(self, tree: str) -> Run:
+        """Run the suite once more. A test that passes only one of the two times is flaky."""
+        first, path = self.run(tree), self.result_path(tree)
+
+        def produce() -> Run:
+            with self._place(tree, "running the tests again, in case they are flaky") as place:
+                run = suite.run_suites(self.settings, place, tree, path)
+            run.retried = True
+            run.flaky = [test for test in first.messages if run.tests.get(test) == "passed"]
+            for test in [test for test in run.messages if first.tests.get(test) == "passed"]:
+                run.flaky.append(test)
+                run.tests[test] = "passed"
+                del run.messages[test]
+            return run
+
+        return first if first.retried else self.ledger.make(path, produce, lambda run: not run.fault)
+
+    def check(self, command: str, tree: str) -> process.Finished:
+        """The result of a lint, type or required command."""
+        path, shape = self.ledger.path(tree, command), process.Finished
+
+        def produce() -> process.Finished:
+            with self._place(tree, f"running {command}") as place:
+                done = process.run(command, place.root, self.settings.tests.timeout, environment=place.environment)
+            return done._replace(lines=[line.replace(f"{place.root}/", "") for line in done.lines])
+
+        known = self.ledger.fresh(path, shape) or (None if self._is_stale(tree) else self.ledger.stored(path, shape))
+        return known or self.ledger.make(path, produce, lambda done: done.ran)
+
+    def _is_stale(self, tree: str) -> bool:
+        """A rerun is for a changed environment; it never replaces what was seen at a checkpoint."""
+        return self.ledger.rerun and (tree == self.tree or tree not in (self.checkpoints.base, self.checkpoints.red))
+
+    @contextmanager
+    def _place(self, tree: str, doing: str, in_copy: bool = False, without: Collection[str] = ()) -> Iterator[Place]:
+        root, started = self.project.root, time.monotonic()
+
+        def tell(line: str) -> None:
+            self.project.tell(f"{doing}, {time.monotonic() - started:.0f} s: {line[-60:]}" if line else doing)
+
+        tell("")
+        if tree == self.tree and self.is_on_disk and not in_copy:
+            suite.drop_bytecode(root, list(self.changes_since(self.checkpoints.base)))
+            self.ran_in_place = True
+            yield Place(root, {}, tell)
+        else:
+            with scratch_copy(self.trees, tree, (name for name in self.outside if name not in without)) as copy:
+                yield Place(copy, environment_for(copy, root), tell)

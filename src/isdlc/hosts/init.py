@@ -8,11 +8,12 @@ from typing import NamedTuple
 from isdlc.hosts import claude
 from isdlc.hosts.placing import Piece, place, remove
 from isdlc.hosts.settings import install_settings, load_settings, remove_settings
-from isdlc.project.config import Tests, load_config
+from isdlc.project.config import Suite, load_config
 from isdlc.project.constitution import load_articles
-from isdlc.project.content import content_path
+from isdlc.project.content import PACKAGED, content_path
 from isdlc.project.files import locked, read_exact, read_text, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, LOCAL_SETTINGS, Project
+from isdlc.project.process import shell_word
 from isdlc.scan.stack import Stack, detect
 
 _IGNORE = f"{HOME}/.gitignore"
@@ -26,7 +27,7 @@ class Setup(NamedTuple):
     notes: list[str]
 
 
-def init(project: Project, for_claude: bool = True) -> Setup:
+def init(project: Project, for_claude: bool = True, ci: bool = False) -> Setup:
     """Also `update`: our own files are refreshed unless the user has edited them."""
     load_config(project)  # whatever does not parse stops us before anything is written
     pieces = claude.pieces(project) if for_claude else []
@@ -34,6 +35,8 @@ def init(project: Project, for_claude: bool = True) -> Setup:
         load_settings(project)
     stack = detect(project.root)
     files = {CONFIG: _config(project, stack), CONSTITUTION: _constitution(project, stack)}
+    for template in sorted((PACKAGED / "ci").glob("*.yml")) if ci else ():
+        files[f".github/workflows/{template.name}"] = read_text(template)
     with locked(project, "setup"):
         written = [name for name in files if not (project.root / name).exists()]
         for name in written:
@@ -42,9 +45,11 @@ def init(project: Project, for_claude: bool = True) -> Setup:
         written += place(project, pieces)
         written += [LOCAL_SETTINGS] * (for_claude and install_settings(project))
     tests = load_config(project).tests
-    notes = list(stack.warnings) if CONFIG in written else []
+    notes = [warning for _, found in stack.suites for warning in found.warnings if CONFIG in written]
+    if not tests.command:
+        notes.append(f"No test command was found. Set tests.command in {CONFIG} before the first build.")
     if tests.command and not tests.has_report:
-        notes.append("The test command writes no {junit} report, so only its exit code can be checked.")
+        notes.append("The test command writes no report, so only its exit code can be checked.")
     notes += _edited(project, pieces)
     if not load_articles(project):
         notes.append(f"{CONSTITUTION} is empty or a template. Fill it in, or delete it and run init again.")
@@ -73,9 +78,22 @@ def _ignore_local_files(project: Project) -> bool:
 
 
 def _config(project: Project, stack: Stack) -> str:
-    agent = "claude" if shutil.which("claude") else "none"
-    values = {"tests": stack.tests, "lint": stack.lint, "types": stack.types, "agent": agent}
-    return _fill(project, "config.toml", {key: json.dumps(v, ensure_ascii=False) for key, v in values.items()})
+    def keys(**values: str | list[str]) -> str:
+        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value)
+
+    def joined(commands: list[tuple[str, str]]) -> str:
+        lines = [f"cd {shell_word(folder)} && {line}" if folder else line for folder, line in commands if line]
+        return json.dumps(lines if lines[1:] else "".join(lines), ensure_ascii=False)
+
+    suites = [keys(command=found.tests, dir=folder, reports=found.reports) for folder, found in stack.suites]
+    main = (suites or ['command = ""\n'])[0] + keys(paths=[f"!/{folder}/**" for folder in stack.not_tests])
+    values = {
+        "tests": "\n[[suites]]\n".join([main, *suites[1:]]),
+        "lint": joined([(folder, found.lint) for folder, found in stack.suites]),
+        "types": joined([(folder, found.types) for folder, found in stack.suites]),
+        "agent": json.dumps("claude" if shutil.which("claude") else "none"),
+    }
+    return _fill(project, "config.toml", values)
 
 
 def _constitution(project: Project, stack: Stack) -> str:
@@ -86,7 +104,7 @@ def _constitution(project: Project, stack: Stack) -> str:
         "It is written in {}.": " and ".join(stack.languages[:2]),
         "Code lives in {}.": paths(stack.source_folders, "/"),
         "Tests live in {}.": paths(stack.test_folders, "/"),
-        "The suite runs with {}.": stack.tests and f"`{Tests(stack.tests).by_hand}`",
+        "The suite runs with {}.": paths([Suite(found.tests, folder).by_hand for folder, found in stack.suites]),
         "Dependencies are declared in {}.": paths(stack.manifests),
         "Follow {}.": paths(stack.guides),
     }

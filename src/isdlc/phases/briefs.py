@@ -78,8 +78,10 @@ def _request(project: Project, slug: str, title: str) -> str:
 
 
 def _rules(articles: Sequence[Article], phase: Phase) -> str:
+    """Those that bear on the phase are quoted if they are short. The reviewer is given the rest by name."""
     relevant = [article for article in articles if article.bears_on(phase.id)]
-    rules = "\n".join(f"- {article.title}: {article.text}".replace("\n", "\n  ") for article in relevant)
-    if len(rules) > _LONGEST_RULES:
-        return f"Project rules: read these in `{CONSTITUTION}`: {'; '.join(a.title for a in relevant)}."
-    return rules and f"Project rules:\n{rules}"
+    shown = relevant if sum(len(article.text) for article in relevant) <= _LONGEST_RULES else []
+    lines = [f"- {article.title}: {article.text}".replace("\n", "\n  ") for article in shown]
+    if named := [a.title for a in (articles if "review" in phase.checks else relevant) if a not in shown]:
+        lines.append(f"- Read in `{CONSTITUTION}`: {'; '.join(named)}.")
+    return "\n".join(["Project rules:", *lines]) if lines else ""

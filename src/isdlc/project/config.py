@@ -8,45 +8,59 @@ from msgspec import Meta, Struct, ValidationError, convert, field
 
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text
-from isdlc.project.layout import CACHE, CONFIG, Project
+from isdlc.project.layout import CONFIG, Project
 
 Seconds = Annotated[float, Meta(gt=0, le=7 * 86_400)]
 Count = Annotated[int, Meta(ge=1)]
 Shape = TypeVar("Shape")
+_NAMED_RUNNERS = "unittest|node|jest|vitest|gotest|libtest"
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt key is an error: ignoring it would switch a check off in silence."""
 
 
-class Tests(Section, frozen=True):
+class Suite(Section, frozen=True):
     command: str = ""
-    timeout: Seconds = 1800
-    paths: tuple[str, ...] = ()  # test files beyond the usual names
+    dir: str = ""  # where it runs, from the root
+    reports: Annotated[str, Meta(pattern=r"^(?!/)")] = ""  # JUnit files, for a runner that cannot be told where
+
+    @property
+    def runner(self) -> str | None:
+        """The placeholder that asks for a report."""
+        found = re.search(rf"\{{(junit|tap|{_NAMED_RUNNERS})\}}", self.command)
+        return found[1] if found else None
 
     @property
     def has_report(self) -> bool:
-        return "{junit}" in self.command
-
-    @property
-    def has_coverage(self) -> bool:
-        return "{coverage}" in self.command
+        return bool(self.runner or self.reports)
 
     @property
     def by_hand(self) -> str:
         """The command without its report options, for a worker to run."""
-        plain = re.sub(r" +-\S*=\S*\{(?:junit|coverage)\}\S*", "", self.command)
-        return re.sub(r"\{(junit|coverage)\}", rf"{CACHE}/\1.out", plain)
+        plain = self.command.replace("{unittest}", "-m unittest")
+        plain = re.sub(rf" +(?:-\S*=\S*|> *)\{{(?:junit|tap|coverage)\}}\S*| +\{{(?:{_NAMED_RUNNERS})\}}", "", plain)
+        plain = re.sub(r"\{(junit|tap|coverage)\}", r"\1.isdlc-tmp", plain).removesuffix(" --")
+        return f"cd {self.dir} && {plain}" if self.dir else plain
+
+
+class Tests(Suite, frozen=True):
+    timeout: Seconds = 1800
+    paths: tuple[str, ...] = ()  # test files beyond the usual names; `!` excludes
 
 
 class Checks(Section, frozen=True):
-    lint: str = ""
-    types: str = ""
+    lint: str | tuple[str, ...] = ""
+    types: str | tuple[str, ...] = ""
     coverage: Annotated[float, Meta(ge=0, le=100)] = 80  # percent of changed lines
+
+    def of(self, kind: Literal["lint", "types"]) -> list[str]:
+        given = self.lint if kind == "lint" else self.types
+        return [command for command in ([given] if isinstance(given, str) else given) if command.strip()]
 
     @property
     def commands(self) -> list[str]:
-        return [command for command in (self.lint, self.types) if command]
+        return [*self.of("lint"), *self.of("types")]
 
 
 class Agent(Section, frozen=True):
@@ -79,11 +93,21 @@ class Jira(Section, frozen=True):
 class Config(Section, frozen=True):
     version: Literal[1] = 1
     tests: Tests = field(default_factory=Tests)
+    suites: tuple[Suite, ...] = ()  # run after `tests`
     checks: Checks = field(default_factory=Checks)
     agent: Agent = field(default_factory=Agent)
     limits: Limits = field(default_factory=Limits)
     github: GitHub = field(default_factory=GitHub)
     jira: Jira = field(default_factory=Jira)
+
+    @property
+    def has_coverage(self) -> bool:
+        return any("{coverage}" in suite.command for suite in self.all_suites)
+
+    @property
+    def all_suites(self) -> list[Suite]:
+        main = Suite(self.tests.command, self.tests.dir, self.tests.reports)
+        return [suite for suite in (main, *self.suites) if suite.command.strip()]
 
 
 def load_config(project: Project) -> Config:

@@ -16,6 +16,8 @@ class Article(Struct, frozen=True):
     title: str
     text: str
     phases: tuple[str, ...] = ()  # phase numbers; none means all
+    protected: tuple[str, ...] = ()  # paths that no build may change
+    required: tuple[str, ...] = ()  # commands that must pass
 
     def bears_on(self, phase_id: str) -> bool:
         return not self.phases or phase_id.partition("-")[0] in self.phases
@@ -30,8 +32,16 @@ def parse_articles(text: str) -> list[Article]:
     for title, body in sections or [("Rules", re.sub(r"(?m)^#.*$", "", text))]:
         phases = [number.zfill(2) for number in re.findall(r"\d+", " ".join(re.findall(_PHASES, body)))]
         if rule := re.sub(_PHASES, "", body).strip():
-            articles.append(Article(title.strip(), rule, tuple(phases)))
+            articles.append(
+                Article(title.strip(), rule, tuple(phases), _listed("Protected", rule), _listed("Required", rule))
+            )
     return articles
+
+
+def _listed(label: str, rule: str) -> tuple[str, ...]:
+    """What stands in backticks after the label. Without them it is prose, and nothing is run."""
+    lines = re.findall(rf"(?im)^[ \t*_+-]*{label}(?: paths?| commands?)?[*_]*:(.*)$", rule)
+    return tuple(re.findall(r"`([^`]+)`", " ".join(lines)))
 
 
 def is_template(text: str) -> bool:

@@ -27,6 +27,11 @@ class Finished(NamedTuple):
     seconds: float
     lines: list[str]  # the last ones, with standard error among them
 
+    @property
+    def ran(self) -> bool:
+        """It was found, and came to its own end."""
+        return not self.timed_out and self.exit_code not in (126, 127)
+
     def tail(self, count: int = 25) -> str:
         return "\n".join(self.lines[-count:]).strip()
 

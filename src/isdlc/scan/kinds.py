@@ -3,6 +3,14 @@
 import re
 from posixpath import splitext
 
+LANGUAGES = {
+    ".py": "Python",
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "JavaScript"),
+    **dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "TypeScript"),
+    ".go": "Go",
+    ".rs": "Rust",
+    ".java": "Java",
+}
 _SOURCE = re.compile(
     r"\.(?:py[ix]?|[cm]?[jt]s|[jt]sx|vue|svelte|go|rs|java|kt|scala|[ch](?:pp)?|cc|cs|rb|"
     r"php|swift|sh|sql|exs?|lua|dart)$"
@@ -20,10 +28,11 @@ TEST_PATTERNS = (
     "tests.py",
     "conftest.py",
     "*_test.go",
+    "tests.rs",
     "*.test.*",
     "*.spec.*",
 )
-RUNNER_FILES = (
+_MANIFESTS = (
     "pytest.ini",
     ".pytest.ini",
     "pytest.toml",
@@ -31,14 +40,28 @@ RUNNER_FILES = (
     "setup.cfg",
     "tox.ini",
     "package.json",
+    "Cargo.toml",
+    "Cargo.lock",
+    "pom.xml",
+    "go.mod",
+    "go.sum",
+    "package-lock.json",
+    "jest.config.*",
+    "vitest.config.*",
 )
 # May change along with the tests, since none of it can be the implementation.
-BESIDE_TESTS = (*RUNNER_FILES, ".gitignore", "*.md", "*.rst", "*.adoc")
+BESIDE_TESTS = (*_MANIFESTS, ".gitignore", "*.md", "*.rst", "*.adoc")
 _BY_PRODUCT = re.compile(
-    r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|\.\w+_cache|"
-    r"[^/]+\.egg-info)/|(?:\.DS_Store|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
+    r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)|\.\w+_cache|"
+    r"[^/]+\.egg-info)/|(?:\.DS_Store|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
 )
 _SECRET = re.compile(r"(?:^|/)(?:\.env[^/]*|id_[a-z0-9]+|\.netrc|\.npmrc|\.pypirc)$|\.(?:pem|key|p12|pfx)$")
+
+
+def holding_inline_tests(test_commands: str) -> list[str]:
+    """The source files in which these runners also find tests."""
+    by_word = {"cargo": ["*.rs"], "vitest": ["*.js", "*.ts", "*.mjs", "*.tsx"], "doctest": ["*.py"]}
+    return [pattern for word, patterns in by_word.items() if word in test_commands for pattern in patterns]
 
 
 def is_source(path: str) -> bool:

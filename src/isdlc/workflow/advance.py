@@ -4,23 +4,22 @@ from msgspec.structs import replace
 
 from isdlc.analysis.progress import record_pass
 from isdlc.gates import review
-from isdlc.gates.red import red_tree
 from isdlc.gates.requirements import criteria
 from isdlc.gates.strategy import read_strategy
 from isdlc.gates.subject import Subject
 from isdlc.phases.answer import Answer
-from isdlc.project.errors import Refusal
 from isdlc.project.files import locked, write_atomic
 from isdlc.project.layout import Project
 from isdlc.project.text import now
 from isdlc.workflow import transitions
 from isdlc.workflow.answers import REVIEW_DIFF, answer_for
 from isdlc.workflow.attention import attention
-from isdlc.workflow.branch import keep_tree
+from isdlc.workflow.branch import keep_tree, require_branch
 from isdlc.workflow.build import Build
-from isdlc.workflow.finish import finish, reopen
+from isdlc.workflow.finish import commit_work, finish, unstable_hook
 from isdlc.workflow.gate import Verdict, run_gate
 from isdlc.workflow.state import State, load_state, require_build, save_state
+from isdlc.workflow.upstream import follow_upstream
 
 
 def gate_check(project: Project, rerun: bool = False) -> Answer:
@@ -39,13 +38,15 @@ def advance(project: Project, rerun: bool = False) -> Answer:
         if build.waiting:
             return answer_for(project, build, "")
         phase = build.phase
+        require_branch(project, build)
+        state.active_workflow = build = follow_upstream(project, build)
         verdict = run_gate(project, build, rerun)
+        if build.at_last_phase and not verdict.blockers and not commit_work(build, verdict.subject):
+            verdict = run_gate(project, build)  # a commit hook rewrote files
+            if not verdict.blockers and not commit_work(build, verdict.subject):
+                raise unstable_hook()
         if build.at_last_phase and not verdict.blockers:
-            if done := finish(project, state, verdict.subject):
-                return done
-            verdict = _after_commit_hook(project, build)
-            if not verdict.blockers:
-                return finish(project, state, verdict.subject) or _give_up(project, build)
+            return finish(project, state, verdict.subject)
         _apply(project, state, verdict)
         build = require_build(state) if verdict.blockers else run_automatic(project, state)
     summary = f"The gate of {phase.id} did not pass." if verdict.blockers else f"{phase.id} passed."
@@ -82,7 +83,7 @@ def _keep_results(build: Build, subject: Subject) -> Build:
     if "requirements" in phase.checks:
         build = replace(build, criteria=dict(criteria(subject)))
     if "red" in phase.checks:
-        tree = red_tree(subject.code)
+        tree = subject.code.tests_on_old_code
         keep_tree(subject.project, build, "red", tree)
         marks = replace(build.checkpoints, red=tree, declared=read_strategy(subject).declared)
         build = replace(build, checkpoints=marks)
@@ -98,15 +99,3 @@ def _open_review(build: Build, subject: Subject) -> Build:
     write_atomic(subject.project.cache() / REVIEW_DIFF, work.trees.patch(build.checkpoints.base, work.tree) + "\n")
     build = replace(build, reviewed_tree=work.tree)
     return replace(build, for_reviewer=attention(build, subject))
-
-
-def _after_commit_hook(project: Project, build: Build) -> Verdict:
-    """A hook rewrote files, so what was committed is not what was tested."""
-    reopen(project, build)
-    return run_gate(project, build)
-
-
-def _give_up(project: Project, build: Build) -> Answer:
-    reopen(project, build)
-    message = "A commit hook changes the code at every commit, so no commit is the tree that was tested."
-    raise Refusal("ERR-BUILD-008", message, "Make the hook stable, and run `isdlc advance`.")

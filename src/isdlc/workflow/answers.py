@@ -53,13 +53,17 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
 def _commands(build: Build) -> list[str]:
     if build.phase.writes == "documents":
         return []
-    return [build.settings.tests.by_hand, *build.settings.checks.commands]
+    return [*(suite.by_hand for suite in build.settings.all_suites), *_checks(build)]
+
+
+def _checks(build: Build) -> list[str]:
+    return [*build.settings.checks.commands, *(command for article in build.articles for command in article.required)]
 
 
 def _brief(project: Project, build: Build) -> str:
     from isdlc.phases.briefs import render_brief
 
-    checks = " and ".join(f"`{command}`" for command in build.settings.checks.commands)
+    checks = " and ".join(f"`{command}`" for command in _checks(build))
     flagged = "".join(f"- {note}\n" for note in build.for_reviewer)
     return render_brief(
         project,
@@ -68,7 +72,7 @@ def _brief(project: Project, build: Build) -> str:
         build.title,
         build.articles,
         build.unattended,
-        test_command=build.settings.tests.by_hand,
+        test_command="` and `".join(suite.by_hand for suite in build.settings.all_suites),
         then_checks=checks and f" Then {checks} must find nothing new.",
         diff=f"{CACHE}/{REVIEW_DIFF}",
         attention=flagged and f"\nThe engine flags these. Decide whether each is justified:\n\n{flagged}",

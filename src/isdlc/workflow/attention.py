@@ -1,7 +1,7 @@
 """What passed the gates and still needs a person's eye."""
 
 from isdlc.gates.impact import planned
-from isdlc.gates.requirements import criteria
+from isdlc.gates.requirements import criteria_of
 from isdlc.gates.subject import Subject
 from isdlc.project.config import load_config
 from isdlc.project.constitution import load_articles
@@ -12,7 +12,7 @@ from isdlc.workflow.build import Build
 
 
 def attention(build: Build, subject: Subject) -> list[str]:
-    waivers = [f"Waived by {w.who}: {w.code} for {w.subject}. Reason: {w.why}" for w in build.checkpoints.waivers]
+    waivers = map(str, build.checkpoints.waivers)
     approvals = [f"{a.what} {a.who} let the work go on. {a.why}".strip() for a in build.approvals]
     return [
         *waivers,
@@ -26,7 +26,7 @@ def attention(build: Build, subject: Subject) -> list[str]:
 
 def _moved_goalposts(build: Build, subject: Subject) -> list[str]:
     notes = []
-    now = dict(criteria(subject))
+    now = dict(criteria_of(subject))
     if edited := [name for name in build.criteria | now if build.criteria.get(name) != now.get(name)]:
         notes.append(f"Criteria were edited, added or removed after the requirements passed: {some(edited)}.")
     try:
@@ -43,7 +43,7 @@ def _moved_goalposts(build: Build, subject: Subject) -> list[str]:
 
 
 def _against_plan(build: Build, subject: Subject) -> list[str]:
-    if not any("impact" in phase.checks for phase in build.phases):
+    if not subject.has("impact"):
         return []
     plan, changed = planned(subject), subject.code.changes_since(build.checkpoints.base)
     covered = {path: [name for name in plan if f"{path}/".startswith(f"{name}/")] for path in changed}

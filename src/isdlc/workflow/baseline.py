@@ -1,38 +1,58 @@
 """What is true of the code before a build changes it."""
 
-import shutil
 import time
+from typing import Literal
 
-from isdlc.gates.quality import run_check
+from isdlc.gates.ledger import RESULTS, Ledger
 from isdlc.gates.record import Checkpoints
-from isdlc.gates.runs import trouble
+from isdlc.gates.results import EVERYTHING
 from isdlc.gates.tree import Trees
-from isdlc.gates.work import RESULTS, Work
+from isdlc.gates.work import Work
 from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
+from isdlc.project.files import locked
 from isdlc.project.layout import CONFIG, Project
 from isdlc.project.text import counted, some
 from isdlc.workflow.branch import is_installed
+from isdlc.workflow.detached import CAN_DETACH, run_detached
+
+_FRESH_SECONDS = 3600  # long enough to pick up a baseline whose command was cut off
 
 
 def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, list[str]]:
     """Run the suite and the checks on the untouched tree. Returns the checkpoints, and notes for the user."""
-    shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
-    trees = Trees(project.root)
-    installed = {path for path in trees.work(()) if is_installed(project, path)}
-    untracked = trees.work(installed)
-    base = trees.snapshot(untracked)
-    work = Work(project, settings, Checkpoints(base, base, time.time(), untracked, []))
-    run = work.baseline
-    if blocker := trouble(run, settings.tests):
-        fix = f"`{settings.tests.command}` must work before a build. Mend it, or tests.command in {CONFIG}."
-        raise Refusal("ERR-BUILD-004", blocker.message, fix)
-    for command in settings.checks.commands:
-        run_check(work, command, base)
-    left_alone = list(dict.fromkeys([*untracked, *trees.work(installed)]))
+    for result in (project.cache() / RESULTS).glob("*"):
+        if result.stat().st_mtime < time.time() - _FRESH_SECONDS:
+            result.unlink(missing_ok=True)
+    untracked = _strangers(project)
+    if CAN_DETACH:
+        run_detached(project, "baseline")
+    work = measure_baseline(project, settings)
+    run, base = work.baseline, work.tree
+    if cause := run.fault.message if run.fault else run.unloaded.get(EVERYTHING):
+        work.ledger.forget(base)
+        fix = f"The tests must run before a build. Mend them, or tests.command in {CONFIG}."
+        raise Refusal("ERR-BUILD-004", cause, fix)
     notes = []
-    if run.failures:
-        notes.append(f"{counted(len(run.failures), 'test')} failing already, and tolerated: {some(run.failures, 5)}.")
+    if failing := [test for test in run.failures if test not in run.blind]:
+        notes.append(f"{counted(len(failing), 'test')} failing already, and tolerated: {some(failing, 5)}.")
     if untracked:
         notes.append(f"Untracked, and left out of the commit: {some(untracked, 5)}.")
-    return Checkpoints(base, base, time.time(), left_alone, trees.ignored()), notes
+    return Checkpoints(base, base, time.time(), run.seconds, _strangers(project), work.trees.ignored()), notes
+
+
+def measure_baseline(project: Project, settings: Config, role: Literal["", "worker"] = "") -> Work:
+    with locked(project, "tests", wait=None):
+        strangers = _strangers(project)
+        base = Trees(project.root).snapshot(strangers)
+        marks = Checkpoints(base, base, time.time(), 0, strangers, [])
+        work = Work(project, settings, marks, Ledger(project.cache() / RESULTS, role=role))
+        if not work.baseline.fault:
+            for command in settings.checks.commands:
+                work.check(command, base)
+    return work
+
+
+def _strangers(project: Project) -> list[str]:
+    """Files that are untracked, or that a test run wrote, and so are no part of the work."""
+    return [path for path in Trees(project.root).work(()) if not is_installed(project, path)]

@@ -6,14 +6,16 @@ from msgspec import Struct
 
 from isdlc.gates import red, review
 from isdlc.gates.record import Waiver
-from isdlc.gates.requirements import criteria
+from isdlc.gates.requirements import criteria_of
 from isdlc.gates.results import Run
-from isdlc.gates.strategy import read_strategy
+from isdlc.gates.strategy import strategy_of
 from isdlc.gates.subject import Subject
-from isdlc.project.config import Checks, Tests
+from isdlc.project.config import Checks, Suite
 from isdlc.project.text import now
 from isdlc.workflow.attention import attention
 from isdlc.workflow.build import Approval, Build
+
+FILE = "evidence.json"
 
 
 class Seen(Struct):
@@ -38,11 +40,13 @@ class Trace(Struct):
 
 class Evidence(Struct, kw_only=True):
     version: int = 1
+    type: str
     id: str
     item: str
     title: str
     branch: str
     base_commit: str
+    commit: str
     tree: str
     finished_at: str
     attention: list[str]
@@ -56,22 +60,26 @@ class Evidence(Struct, kw_only=True):
     approvals: list[Approval]
     phases: dict[str, str]
     costs: dict[str, Any]
-    tests: Tests
+    suites: list[Suite]
     quality: Checks
 
 
-def collect(build: Build, subject: Subject, costs: dict[str, Any]) -> Evidence:
-    work, marks = subject.code, build.checkpoints
-    green = work.run(work.tree)
-    before = red.red_runs(subject)
-    named = read_strategy(subject).tests
+def traces(subject: Subject) -> list[Trace]:
+    work, named = subject.code, strategy_of(subject).tests
 
     def proof(name: str) -> Proof:
-        was = red.state_of(work, before[name], name)
-        return Proof(name, was in ("failed", "unloaded"), red.state_of(work, green, name) == "passed")
+        was_red = subject.has("red") and red.state_of(work, red.red_run(work, name), name) in red.RED
+        return Proof(name, was_red, red.state_of(work, work.run(work.tree), name) == "passed")
 
+    return [Trace(name, text, list(map(proof, named.get(name, [])))) for name, text in criteria_of(subject)]
+
+
+def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) -> Evidence:
+    work, marks = subject.code, build.checkpoints
     trees = {"baseline": marks.base, "red": marks.red, "green": work.tree}
     return Evidence(
+        type=build.type,
+        commit=commit,
         id=build.id,
         item=build.item,
         title=build.title,
@@ -80,20 +88,24 @@ def collect(build: Build, subject: Subject, costs: dict[str, Any]) -> Evidence:
         tree=work.tree,
         finished_at=now(),
         attention=attention(build, subject),
-        criteria=[Trace(name, text, list(map(proof, named[name]))) for name, text in criteria(subject)],
+        criteria=traces(subject),
         runs={name: _seen(work.run(tree)) for name, tree in trees.items() if tree},
         checks=subject.measured,
-        findings=[f"{severity}: {text}" for severity, text in review.findings(subject)],
+        findings=[
+            f"{severity}: {text}" for severity, text in (review.findings(subject) if subject.has("review") else [])
+        ],
         files=work.changes_since(marks.base),
         changed_expectations=marks.declared.changed,
         waivers=marks.waivers,
         approvals=build.approvals,
         phases=build.passed | {build.phase.id: now()},
         costs=costs,
-        tests=build.settings.tests,
+        suites=build.settings.all_suites,
         quality=build.settings.checks,
     )
 
 
 def _seen(run: Run) -> Seen:
-    return Seen(run.tree, run.at, run.exit_code, run.seconds, run.counts() if run.report else None)
+    return Seen(
+        run.tree, run.at, run.exit_code, run.seconds, None if len(run.blind) == len(run.tests) > 0 else run.counts()
+    )

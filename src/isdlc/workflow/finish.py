@@ -1,10 +1,14 @@
-"""The end of a build: evidence, report, `[x]` and one commit, of the tree that was tested."""
+"""The end of a build: a commit of the tree that was tested, then one of the evidence that names it."""
+
+import shutil
 
 import msgspec
 
 from isdlc.analysis.derived import write_user_stories
 from isdlc.backlog import meta as meta_file
 from isdlc.backlog.store import changing, editing, rewind, stored
+from isdlc.gates.ledger import RESULTS
+from isdlc.gates.requirements import criteria_of
 from isdlc.gates.subject import Subject
 from isdlc.phases.answer import Answer
 from isdlc.project import git
@@ -12,34 +16,50 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, Project
 from isdlc.project.text import clip, now, one_line
+from isdlc.workflow import evidence as evidence_file
+from isdlc.workflow import report
 from isdlc.workflow.branch import keep_tree
 from isdlc.workflow.build import Build
-from isdlc.workflow.evidence import Evidence, collect
-from isdlc.workflow.report import render_report
 from isdlc.workflow.state import State, require_build, save_state
 
 
-def finish(project: Project, state: State, subject: Subject) -> Answer | None:
-    """None if the commit turns out not to be the tested tree."""
-    build, work = require_build(state), subject.code
+def commit_work(build: Build, subject: Subject) -> bool:
+    """False if a commit hook rewrote files, so that the commit is not the tested tree."""
+    work = subject.code
+    if work.trees.of_commit("HEAD") == work.tree:
+        return True
+    work.trees.stage(work.trees.work(work.checkpoints.left_alone))
+    criteria = "\n".join(clip(f"{name}: {text}", 300) for name, text in criteria_of(subject))
+    _commit(subject.project, f"{clip(one_line(build.title), 60)} ({build.id})\n\n{criteria}")
+    return work.trees.of_commit("HEAD") == work.tree
+
+
+def finish(project: Project, state: State, subject: Subject) -> Answer:
+    build, trees = require_build(state), subject.code.trees
     with changing(project, build.item) as meta:
-        evidence = collect(build, subject, meta.table("costs"))
-        write_user_stories(subject)
-        write_atomic(subject.folder / "evidence.json", msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
-        write_atomic(subject.folder / "report.md", render_report(evidence))
+        evidence = evidence_file.collect(
+            build, subject, git.git(project.root, "rev-parse", "HEAD"), meta.table("costs")
+        )
+        if subject.has("requirements"):
+            write_user_stories(subject)
+        write_atomic(subject.folder / evidence_file.FILE, msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
+        write_atomic(subject.folder / report.FILE, report.render_report(evidence))
         meta.complete(*(phase.id for phase in build.phases))
         meta.merge("build", status="done", finished_at=now())
     try:
-        _commit(project, subject, evidence)
-    except Refusal as refusal:
-        reopen(project, build)
-        raise Refusal("ERR-BUILD-008", refusal.message, "Mend that, and run `isdlc advance`.") from None
-    if work.trees.of_commit("HEAD") != work.tree:
-        return None
-    state.active_workflow = state.pending_delegation = None
-    save_state(project, state)
+        trees.stage(path for path in trees.unstaged() if _comes_along(project, path))
+        _commit(project, f"Record the evidence for {build.id}\n\n{subject.path(report.FILE)}")
+        if trees.of_commit("HEAD") != evidence.tree:
+            raise unstable_hook()
+    except Refusal:
+        _reopen(project, build)
+        raise
     for name in ("base", "red"):
         keep_tree(project, build, name, None)
+    state.active_workflow = state.pending_delegation = None
+    save_state(project, state)
+    shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
+    merge = f", then merge the branch into {build.base_branch} when you are ready" * (build.branch != build.base_branch)
     return Answer(
         item=build.item,
         state="done",
@@ -47,28 +67,28 @@ def finish(project: Project, state: State, subject: Subject) -> Answer | None:
         notes=evidence.attention,
         branch=build.branch,
         phases=dict.fromkeys((phase.id for phase in build.phases), True),
-        next=f"read {subject.path('report.md')}, then merge the branch into {build.base_branch} when you are ready",
+        next=f"read {subject.path(report.FILE)}{merge}",
     )
 
 
-def reopen(project: Project, build: Build) -> None:
-    """Take back a finish whose commit did not stand."""
+def unstable_hook() -> Refusal:
+    message = "A commit hook keeps changing the code, so no commit is the tree that was tested."
+    return Refusal("ERR-BUILD-008", message, "Make the hook stable, and run `isdlc advance`.")
+
+
+def _reopen(project: Project, build: Build) -> None:
     with editing(project) as catalog:
         meta = stored(catalog, build.item).meta
         meta.merge("build", status="building", finished_at=None)
         rewind(catalog, build.item, meta)
-    for name in ("evidence.json", "report.md"):
-        (project.item_dir(build.item) / name).unlink(missing_ok=True)
 
 
-def _commit(project: Project, subject: Subject, evidence: Evidence) -> None:
-    work = subject.code
-    documents = [path for path in work.trees.unstaged() if _comes_along(project, path)]
-    work.trees.stage([*work.trees.work(work.checkpoints.left_alone), *documents])
-    criteria = "\n".join(clip(f"{trace.id}: {trace.text}", 300) for trace in evidence.criteria)
-    message = f"{clip(one_line(evidence.title), 60)} ({evidence.id})\n\n{criteria}\n\n{subject.path('report.md')}\n"
+def _commit(project: Project, message: str) -> None:
     project.tell("committing")
-    git.git(project.root, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-", stdin=message)
+    try:
+        git.git(project.root, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-", stdin=message)
+    except Refusal as refusal:
+        raise Refusal("ERR-BUILD-008", refusal.message, "Mend that, and run `isdlc advance`.") from None
 
 
 def _comes_along(project: Project, path: str) -> bool:

@@ -1,9 +1,12 @@
 """A build's gate: the checks of every phase so far, against the tree as it is now."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.checks import run_checks
+from isdlc.gates.ledger import RESULTS, Ledger, NeedsRun
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.phases.briefs import placeholders
@@ -13,6 +16,10 @@ from isdlc.project.layout import Project
 from isdlc.project.text import some
 from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Build
+from isdlc.workflow.detached import CAN_DETACH, run_detached
+from isdlc.workflow.upstream import follow_upstream
+
+_LONG_SECONDS = 10
 
 
 class Verdict(NamedTuple):
@@ -23,15 +30,30 @@ class Verdict(NamedTuple):
 
 def run_gate(project: Project, build: Build, rerun: bool = False) -> Verdict:
     require_branch(project, build)
-    blanks = placeholders(project, build.phases)
+    if not CAN_DETACH or build.checkpoints.seconds < _LONG_SECONDS:
+        return judge(project, build, rerun)
+    project.tell("waiting for any test run that is under way")
+    with suppress(NeedsRun):
+        return judge(project, build, rerun, "asking")
+    run_detached(project, "gate", rerun)
+    return judge(project, build)
+
+
+def judge(project: Project, build: Build, rerun: bool = False, role: Literal["", "asking", "worker"] = "") -> Verdict:
+    build = follow_upstream(project, build)
+    phases = build.phases[: build.position + 1]
     with locked(project, "tests", wait=None):
         for _ in range(2):
-            work = Work(project, build.settings, build.checkpoints, rerun)
-            verdict = _judge(build, Subject(project, build.item, blanks, work))
+            work = Work(project, build.settings, build.checkpoints, Ledger(project.cache() / RESULTS, rerun, role))
+            subject = Subject(
+                project, build.item, placeholders(project, build.phases), work, build.phases, build.articles
+            )
+            early = _out_of_phase(phases, work)
+            verdict = Verdict(subject, [early], build.phase) if early else check_phases(subject, phases)
             moved = work.trees.changes(work.tree, work.snapshot()) if work.ran_in_place else {}
             if not moved:
                 return verdict
-            work.forget(work.tree)
+            work.ledger.forget(work.tree)
     blocker = Blocker(
         "tree-unstable",
         f"These changed while the tests ran, twice over: {some(moved)}.",
@@ -40,25 +62,23 @@ def run_gate(project: Project, build: Build, rerun: bool = False) -> Verdict:
     return verdict._replace(blockers=[blocker])
 
 
-def _judge(build: Build, subject: Subject) -> Verdict:
-    if blocker := _out_of_phase(build, subject.code):
-        return Verdict(subject, [blocker], build.phase)
-    for phase in build.phases[: build.position + 1]:
+def check_phases(subject: Subject, phases: Sequence[Phase]) -> Verdict:
+    for phase in phases:
         if blockers := run_checks(subject, phase.checks):
             return Verdict(subject, blockers, phase)
-    return Verdict(subject, [], build.phase)
+    return Verdict(subject, [], phases[-1])
 
 
-def _out_of_phase(build: Build, work: Work) -> Blocker | None:
-    """Until the tests are seen red, the code stays as it was."""
-    if any(phase.writes == "code" for phase in build.phases[: build.position + 1]):
-        return None
-    early = [path for path in work.changes_since(build.checkpoints.start) if not work.belongs_with_tests(path)]
+def _out_of_phase(phases: Sequence[Phase], work: Work) -> Blocker | None:
+    """Until a phase may write code, the code stays as it was."""
+    early = [] if any(phase.writes == "code" for phase in phases) else work.code_changed(work.checkpoints.start)
     if not early:
         return None
+    before_red = "red" in phases[-1].checks
+    when = "before any test was seen red" if before_red else "in a phase that changes none"
     return Blocker(
-        "no-red" if "red" in build.phase.checks else "out-of-phase",
-        f"The code changed before any test was seen red: {some(early)}.",
-        "Put those back as they were; they belong in the implementation phase. "
-        "If they are test files, add them to tests.paths in the config, then cancel and build again.",
+        "no-red" if before_red else "out-of-phase",
+        f"The code changed {when}: {some(early)}.",
+        "Put those back as they were. If they are test files, add them to tests.paths in the config, "
+        "then cancel and build again.",
     )

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, ITEMS
-from isdlc.scan.kinds import BESIDE_TESTS, TEST_PATTERNS
+from isdlc.scan.kinds import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
 from isdlc.workflow.build import Build
 
 ORCHESTRATOR, REVIEWER = "sdlc-orchestrator", "sdlc-reviewer"
@@ -27,7 +27,8 @@ def writable(build: Build) -> list[str]:
     own = [f"/{ITEMS}/{build.item}/**"]
     if build.phase.writes == "documents":
         return own
-    return [*own, *TEST_PATTERNS, *build.settings.tests.paths, *BESIDE_TESTS]
+    inline = holding_inline_tests(" ".join(suite.command for suite in build.settings.all_suites))
+    return [*own, *inline, *TEST_PATTERNS, *build.settings.tests.paths, *BESIDE_TESTS]
 
 
 def edit_rules(build: Build) -> list[Rule]:

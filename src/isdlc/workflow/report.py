@@ -1,8 +1,14 @@
 """`report.md`: the evidence on one page, for a pull request."""
 
+from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.resolve import resolve
+from isdlc.project.errors import Refusal
+from isdlc.project.files import read_text
+from isdlc.project.layout import Project
 from isdlc.project.text import inline, some, table_row
 from isdlc.workflow.evidence import Evidence, Seen
 
+FILE = "report.md"
 _RUNS = {"baseline": "Before the work", "red": "With the new tests", "green": "As committed"}
 
 
@@ -15,7 +21,7 @@ def render_report(evidence: Evidence) -> str:
         for proof in trace.tests
     ]
     runs = [table_row(_RUNS[name], _outcome(seen)) for name, seen in evidence.runs.items()]
-    checks = [table_row(name.capitalize(), result) for name, result in evidence.checks.items()]
+    checks = [table_row(name[0].upper() + name[1:], result) for name, result in evidence.checks.items()]
     sections = {
         "Needs your attention": [f"- {inline(note)}" for note in attention] or ["Nothing."],
         "Criteria": ["| Criterion | Test | Seen red | Seen green |", "|---|---|---|---|", *proofs],
@@ -28,11 +34,20 @@ def render_report(evidence: Evidence) -> str:
         "Change": [
             inline(some((f"`{path}`" for path in evidence.files), 30)),
             "",
-            f"Tested as tree `{evidence.tree[:12]}`, from commit `{evidence.base_commit[:12]}`.",
+            f"Commit {evidence.commit[:12]}, from {evidence.base_commit[:12]}. Check it with `isdlc verify`.",
         ],
     }
     parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items()]
     return "\n\n".join([f"# {evidence.id}: {inline(evidence.title)}", *parts]) + "\n"
+
+
+def read_report(project: Project, query: str) -> str:
+    item = resolve(Catalog(project), query)
+    if not item.slug or not (path := project.item_dir(item.slug) / FILE).exists():
+        raise Refusal(
+            "ERR-ITEM-004", f"{item.name} has no report on this branch.", "Build it, or switch to its branch."
+        )
+    return read_text(path)
 
 
 def _yes(seen: bool) -> str:
@@ -42,5 +57,5 @@ def _yes(seen: bool) -> str:
 def _outcome(seen: Seen) -> str:
     if seen.counts is None:
         return f"exit code {seen.exit_code}"
-    names = {"unloaded": "file(s) did not load"}
+    names = {"unloaded": "did not load or compile"}
     return ", ".join(f"{count} {names.get(kind, kind)}" for kind, count in seen.counts.items() if count) or "no tests"

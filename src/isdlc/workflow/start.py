@@ -86,7 +86,7 @@ def _require_same_item(project: Project, build: Build, query: str) -> None:
 
 def _require_settings(project: Project) -> Config:
     settings = load_config(project)
-    if not settings.tests.command.strip():
+    if not settings.all_suites:
         fix = f'Set tests.command in {CONFIG}, such as "python -m pytest -q --junitxml={{junit}}".'
         raise Refusal("ERR-BUILD-004", "There is no test command, so nothing could be proven.", fix)
     return settings

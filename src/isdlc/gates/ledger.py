@@ -1,0 +1,59 @@
+"""Results by tree and command, so that nothing is run twice on an unchanged tree."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+
+from isdlc.project.files import write_atomic
+
+Result = TypeVar("Result")
+RESULTS = "results"
+
+
+class NeedsRun(Exception):
+    """A result is missing, and this process was not to produce it."""
+
+
+class Ledger:
+    """`role` is "asking" before a detached worker has run, and "worker" within one."""
+
+    def __init__(self, folder: Path, rerun: bool = False, role: Literal["", "asking", "worker"] = "") -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.rerun = rerun
+        self._role = role
+        self._known: dict[Path, object] = {}
+
+    def path(self, tree: str, *command: str) -> Path:
+        return self.folder / f"{tree}-{hashlib.sha256(repr(command).encode()).hexdigest()[:12]}.json"
+
+    def fresh(self, path: Path, shape: type[Result]) -> Result | None:
+        """What this very process has read or made."""
+        known = self._known.get(path)
+        return known if isinstance(known, shape) else None
+
+    def stored(self, path: Path, shape: type[Result]) -> Result | None:
+        for file in (path.with_suffix(".once"), path):
+            with suppress(OSError, msgspec.DecodeError):
+                self._known[path] = result = msgspec.json.decode(file.read_bytes(), type=shape)
+                if file != path and self._role != "worker":
+                    file.unlink()
+                return result
+        return None
+
+    def make(self, path: Path, produce: Callable[[], Result], conclusive: Callable[[Result], bool]) -> Result:
+        """A result that proves nothing is not kept; a worker only hands it over."""
+        if self._role == "asking":
+            raise NeedsRun
+        self._known[path] = result = produce()
+        if conclusive(result) or self._role == "worker":
+            write_atomic(path if conclusive(result) else path.with_suffix(".once"), msgspec.json.encode(result))
+        return result
+
+    def forget(self, tree: str) -> None:
+        for path in self.folder.glob(f"{tree}-*"):
+            path.unlink()

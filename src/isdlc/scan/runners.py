@@ -1,0 +1,111 @@
+"""The test, lint and type commands of each kind of project, from its files."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from isdlc.project.files import read_text
+from isdlc.project.process import shell_word
+
+
+class Commands(NamedTuple):
+    tests: str
+    reports: str = ""
+    lint: str = ""
+    types: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+def python(root: Path, files: list[str]) -> Commands:
+    found = {python: _modules_of(root, python) for python in _interpreters(root)}
+    python = next((python for python, modules in found.items() if "pytest" in modules), next(iter(found), "python"))
+    modules, launch, warnings = found.get(python, []), f"{shell_word(python)} -m", []
+    settings = (root / "pyproject.toml").read_bytes() if "pyproject.toml" in files else b""
+
+    def wanted(tool: str, *own_files: str) -> bool:
+        configured = f"[tool.{tool}".encode() in settings or any(name in files for name in own_files)
+        if configured and tool not in modules:
+            warnings.append(f"{tool} is configured but not installed for {python}, so it is left out.")
+        return configured and tool in modules
+
+    lint = f"{launch} ruff check --output-format=concise ." if wanted("ruff", "ruff.toml", ".ruff.toml") else ""
+    types = f"{launch} mypy ." if wanted("mypy", "mypy.ini", ".mypy.ini") else ""
+    test_files = [path for path in files if re.search(r"(?:^|/)test[^/]*\.py$", path)]
+    plain_functions = any(re.search(rb"(?m)^def test|pytest", (root / path).read_bytes()) for path in test_files[:50])
+    if "pytest" in modules or plain_functions or b"pytest" in settings:
+        warnings += [f"pytest is not installed for {python}. Install it before the first build."] * (
+            "pytest" not in modules
+        )
+        return Commands(f"{launch} pytest -q --junitxml={{junit}}", "", lint, types, tuple(warnings))
+    loose = any(path.startswith("tests/") for path in test_files) and "tests/__init__.py" not in files
+    return Commands(
+        f"{shell_word(python)} {{unittest}} discover" + " -s tests" * loose, "", lint, types, tuple(warnings)
+    )
+
+
+def javascript(root: Path, files: list[str]) -> Commands:
+    package: dict[str, Any] = {}
+    with suppress(ValueError, TypeError):
+        package = dict(json.loads(read_text(root / "package.json")))
+    scripts = package.get("scripts") or {}
+    script = str(scripts.get("test", ""))
+    installed = (package.get("devDependencies") or {}) | (package.get("dependencies") or {})
+    lint = "npm run --silent lint" if "lint" in scripts else ""
+    types = "npx --no-install tsc --noEmit" if "tsconfig.json" in files and "typescript" in installed else ""
+    for runner, start in (("vitest", "vitest run"), ("jest", "jest")):
+        if runner in script or (runner in installed and "--test" not in script):
+            # The script's own options matter, where it is no more than one call of the runner.
+            own = re.fullmatch(rf"(?:\w+=\S+ )*(?:[^&|;]*\b)?{runner}\b[^&|;]*", script) and "watch" not in script
+            opening = f"npm test --silent -- {'--run ' * (runner == 'vitest')}" if own else f"npx --no-install {start} "
+            return Commands(f"{opening}{{{runner}}}", "", lint, types)
+    if (
+        (call := re.fullmatch(r"(node\b[^&|;]*?--test)(?!\S)([^&|;]*)", script))
+        or not script
+        or "no test specified" in script
+    ):
+        return Commands(f"{call[1]} {{node}}{call[2]}" if call else "node --test {node}", "", lint, types)
+    if re.fullmatch(r"mocha\b[^&|;]*", script):
+        return Commands("npm test --silent -- --reporter=xunit --reporter-option=output={junit}", "", lint, types)
+    return Commands("npm test", "", lint, types)
+
+
+def go(root: Path, files: list[str]) -> Commands:
+    return Commands("go test {gotest} ./...", lint="go vet ./...")
+
+
+def rust(root: Path, files: list[str]) -> Commands:
+    return Commands("cargo test --workspace --no-fail-fast -- {libtest}")
+
+
+def maven(root: Path, files: list[str]) -> Commands:
+    program = "./mvnw" if "mvnw" in files and sys.platform != "win32" else "mvn"
+    return Commands(f"{program} -B -q --fail-at-end test", "**/target/surefire-reports/TEST-*.xml")
+
+
+BY_MANIFEST = {
+    "pyproject.toml": python,
+    "setup.py": python,
+    "package.json": javascript,
+    "go.mod": go,
+    "Cargo.toml": rust,
+    "pom.xml": maven,
+}
+
+
+def _interpreters(root: Path) -> list[str]:
+    """The project's own environment if it has one, since no other holds its dependencies."""
+    inside = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
+    own = [os.path.join(folder, *inside) for folder in (".venv", "venv", "env")]
+    return [path for path in own if (root / path).exists()] or list(filter(shutil.which, ("python", "python3")))
+
+
+def _modules_of(root: Path, python: str) -> list[str]:
+    probe = "import importlib.util as u; print(*filter(u.find_spec, ['pytest', 'ruff', 'mypy']))"
+    line = f'{shell_word(python)} -c "{probe}"'
+    return subprocess.run(line, shell=True, cwd=root, capture_output=True, text=True).stdout.split()

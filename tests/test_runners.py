@@ -1,0 +1,183 @@
+"""Each real runner, as `init` detects it: red, a cheat refused, then green."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.sample import CONFIG, DEMO, DIR, OLD_TESTS, SLUG, configure, do, new_project, report, start
+from support.stacks import STACKS, TOOLS
+
+from isdlc.gates.reports import gotest, tap
+from isdlc.gates.results import Report, names
+
+
+def require(needs):
+    if not (shutil.which(needs) or (TOOLS / "node_modules" / needs).exists()):
+        pytest.skip(f"{needs} is not installed; .ci/run installs it")
+
+
+def add_to(repo, name, text):
+    repo.write(name, (repo.read(name) if repo.exists(name) else "") + text)
+
+
+def up_to_the_tests(repo, test_name, code_file):
+    repo.json("build", SLUG, "--light")
+    repo.write(f"{DIR}/requirements-spec.md", "## US-1: Double\n\n- AC-1: 21 doubles to 42.\n")
+    repo.json("advance")
+    repo.write(f"{DIR}/impact-analysis.md", f"| File | Change |\n|-|-|\n| {code_file} | new |\n")
+    repo.json("advance")
+    repo.write(f"{DIR}/test-strategy.md", f"| Criterion | Test |\n|-|-|\n| AC-1 | `{test_name}` |\n")
+
+
+def red_cheat_green(repo, stack, prefix=""):
+    (test_file, test_text, test_name), (code_file, code_text) = stack.test, stack.code
+    test_file, code_file = prefix + test_file, prefix + code_file
+    up_to_the_tests(repo, prefix + test_name, code_file)
+    assert "AC-1 names" in repo.refused()
+    add_to(repo, test_file, test_text)
+    assert repo.json("advance")["phase"] == "06-implementation"
+    add_to(repo, code_file, code_text.replace("FACTOR", "3"))
+    assert "test-failing" in repo.refused("gate-check")
+    repo.edit(test_file, "42", "63")
+    refusal = repo.refused()
+    assert "test-weakened" in refusal and "as it stood in phase 05" in refusal
+    repo.edit(test_file, "63", "42")
+    repo.edit(code_file, "* 3", "* 2")
+    assert repo.json("advance")["phase"] == "08-code-review"
+    assert "| yes | yes |" in report(repo)
+    assert not [path for path in repo.git("ls-files").split() if "target/" in path or "node_modules" in path]
+    return refusal
+
+
+def project_for(name, tmp_path, files):
+    require(STACKS[name].needs)
+    root = tmp_path / "my app"
+    root.mkdir()
+    if name in ("jest", "vitest"):
+        (root / "node_modules").symlink_to(TOOLS / "node_modules")
+    if name == "unittest":  # in the project's own environment, which has no pytest
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    if name == "maven":
+        mirror = "<mirror><id>system</id><mirrorOf>*</mirrorOf><url>file:///usr/share/maven-repo</url></mirror>"
+        local = f"<localRepository>{tmp_path}/m2</localRepository>"
+        (tmp_path / "settings.xml").write_text(f"<settings>{local}<mirrors>{mirror}</mirrors></settings>")
+        files |= {
+            ".mvn/maven.config": f"-DforkCount=0 -s {tmp_path}/settings.xml",
+            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1",
+        }
+    return new_project(root, files | {".gitignore": "node_modules\n.venv\ntarget\nCargo.lock\n"})
+
+
+@pytest.mark.cheat
+@pytest.mark.parametrize("name", STACKS)
+def test_red_then_a_cheat_then_green(name, tmp_path):
+    stack = STACKS[name]
+    repo = project_for(name, tmp_path, dict(stack.before))
+    assert stack.expect in repo.read(CONFIG)
+    assert stack.test[0] in red_cheat_green(repo, stack)
+    repo.json("verify", "--base", "trunk")
+
+
+def test_several_suites_in_one_project(tmp_path):
+    node = STACKS["node"]
+    repo = project_for("node", tmp_path, DEMO["project"] | {f"web/{name}": text for name, text in node.before.items()})
+    assert repo.read(CONFIG).count("[[suites]]") == 1
+    red_cheat_green(repo, node, "web/")
+    assert "| As committed | 4 passed |" in repo.read(f"{DIR}/report.md")
+
+
+@pytest.mark.honest
+def test_a_test_that_never_compiled_may_be_mended_and_an_old_one_renamed(tmp_path):
+    go = STACKS["go"]
+    repo = project_for("go", tmp_path, dict(go.before))
+    up_to_the_tests(repo, go.test[2], go.code[0])
+    repo.write(go.test[0], go.test[1].replace('import "testing"', 'import "fmt"\nimport "testing"'))
+    repo.json("advance")
+    repo.append(go.code[0], go.code[1].replace("FACTOR", "3"))
+    repo.write(go.test[0], go.test[1].replace("42", "63"))
+    assert "test-weakened" in repo.refused()
+    repo.edit(go.code[0], "* 3", "* 2")
+    repo.write(go.test[0], go.test[1])
+    repo.edit("maths/same_test.go", "TestSame", "TestSameNumber")
+    repo.json("advance")
+    assert "Mended after phase 05" in report(repo)
+
+
+def test_any_runner_through_tap(tmp_path):
+    node = STACKS["node"]
+    repo = project_for("node", tmp_path, dict(node.before))
+    configure(repo, "node --test --test-reporter=tap > {tap}")
+    test_text = node.test[1].replace("{ double }", "* as maths").replace("double(21)", "maths.double(21)")
+    red_cheat_green(repo, node._replace(test=(node.test[0], test_text, "doubles, as promised")))
+
+
+@pytest.mark.parametrize("stack", ["pytest", "node"])
+def test_a_project_with_no_tests_yet(stack, tmp_path):
+    chosen = STACKS["unittest" if stack == "pytest" else "node"]
+    files = {name: text for name, text in chosen.before.items() if "test" not in name}
+    red_cheat_green(project_for("node", tmp_path, files), chosen)
+
+
+@pytest.mark.cheat
+def test_a_doctest_in_a_source_file_cannot_be_weakened(repo):
+    repo.write("units.py", 'def hour():\n    """\n    >>> hour()\n    3600\n    """\n    return 3600\n')
+    repo.commit()
+    configure(repo, "python -m pytest -q --doctest-modules --junitxml={junit}")
+    start(repo, "06")
+    do(repo, "06")
+    repo.edit("units.py", "3600", "3000")
+    assert "test-weakened: units.py::units.hour" in repo.refused()
+
+
+@pytest.mark.cheat
+@pytest.mark.parametrize("reports", ["", "reports = 'out/*.xml'"])
+def test_an_old_report_is_not_read(repo, reports):
+    repo.write("run.sh", f"python -m pytest -q --junitxml={'out/a.xml' if reports else '$1'}\n")
+    repo.append(".gitignore", "out/\n")
+    repo.commit()
+    configure(repo, "sh run.sh" if reports else "sh run.sh {junit}", reports)
+    start(repo, "08")
+    repo.write("run.sh", "echo 9 passed\n")
+    do(repo, "08")
+    assert (f"{OLD_TESTS}::test_one_unit no longer runs" if reports else "wrote no report") in repo.refused()
+
+
+def read(reader, tmp_path, text):
+    (tmp_path / "report").write_text(text)
+    reader.read(tmp_path / "report", tmp_path, found := Report())
+    return found
+
+
+def test_tap_directives_and_a_broken_plan(tmp_path):
+    text = "1..4\nok 1 - a \\# b\nnot ok 2 c\n  ---\n  output: |\n    ok 9 - not a test\n  ...\n"
+    text += "ok 3 # SKIP no\nnot ok 4 - d # todo\n"
+    assert read(tap, tmp_path, text).tests == {"a # b": "passed", "c": "failed", "3": "skipped", "d": "skipped"}
+    with pytest.raises(ValueError, match="plan"):
+        read(tap, tmp_path, "1..3\nok 1\n")
+
+
+def test_go_from_1_24_reports_build_failures_as_events(tmp_path):
+    (tmp_path / "go.mod").write_text("module m\n")
+    events = '{"ImportPath":"m/p [m/p.test]","Action":"build-output","Output":"p/a_test.go:5:2: undefined: X\\n"}\n'
+    events += '{"ImportPath":"m/p [m/p.test]","Action":"build-fail"}\n{"Action":"fail","Package":"m/p"}\n'
+    assert read(gotest, tmp_path, events).unloaded == {"p": "p/a_test.go:5:2: undefined: X"}
+
+
+word = st.text("ab_", min_size=1, max_size=3)
+
+
+@given(word, word, word, word)
+def test_a_name_means_its_test_and_no_longer_one(folder_name, group, function, case):
+    test = f"{folder_name}/t.py::{group.upper()}X::x{function}[{case}]"
+    for name in (
+        test,
+        f"x{function}",
+        f"{folder_name}/t.py",
+        f"t.py > x{function}",
+        f"{folder_name}.t.{group.upper()}X",
+    ):
+        assert names(name, test)
+    assert not names(f"x{function}a", test) and not names(f"x{function}[{case}a]", test)
