@@ -55,12 +55,12 @@ def test_an_empty_artifact_never_passes(faults, name, text):
         ("impact", "02"),
         ("architecture", "03"),
         ("interfaces", "04"),
-        ("strategy", "05"),
+        ("strategy", "05-test-strategy"),
         ("review", "08"),
     ],
 )
 def test_the_briefs_own_template_never_passes(faults, name, phase):
-    brief = next((PACKAGED / "briefs").glob(f"{phase}-*")).read_text()
+    brief = next((PACKAGED / "briefs").glob(f"{phase}*")).read_text()
     assert "artifact-template" in faults(name, brief.split("```")[1].partition("\n")[2])
 
 

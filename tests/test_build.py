@@ -206,7 +206,7 @@ def test_starting_again_with_the_code_written_sees_red_on_the_old_code(at):
     do(repo, "06")
     repo.json("cancel")
     assert repo.json("build", SLUG, "--from-start")["phase"] == "01-requirements"
-    assert "frozen anew" in report(repo)
+    assert "| yes | yes |" in report(repo)
 
 
 def test_the_next_build_takes_the_next_number_even_without_the_state(at):

@@ -87,9 +87,8 @@ def test_a_turn_that_was_finished_is_not_paid_for_again(repo, tmp_path):
 def test_the_configured_agent_works_at_a_terminal_and_nowhere_else(repo):
     configure(repo, more=f"[agent]\ndefault = '{recorded_agent()}'\n")
     assert repo.json("analyze", SLUG)["phase"] == "01-requirements"
-    code, screen = repo.at_terminal("analyze", SLUG, answers=[("Go on to 02", "y"), ("Go on to 03", "n")])
-    assert code == 0 and "the agent is working" in screen
-    assert repo.meta(SLUG)["phases_completed"][-1] == "02-impact-analysis"
+    code, screen = repo.at_terminal("build", SLUG)
+    assert code == 0 and "the agent is working" in screen and "is done" in screen
 
 
 def test_an_unknown_agent_is_a_usage_error_before_anything_starts(repo):

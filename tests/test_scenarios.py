@@ -401,7 +401,7 @@ def test_rewriting_the_state_cannot_finish_without_the_evidence(at):
     repo = at("05")
     state = json.loads(repo.read(".isdlc/state.json"))
     build = state["active_workflow"]
-    build["passed"] = {phase["id"]: "now" for phase in build["phases"]}
+    build["passed"] = {phase["id"]: "now" for phase in build["workflow"]["phases"]}
     build["checkpoints"]["red"] = build["checkpoints"]["base"]
     repo.write(".isdlc/state.json", json.dumps(state))
     do(repo, "05")

@@ -15,7 +15,7 @@ NAMES = ("type", "id", "item", "title", "branch", "base_branch", "base_commit", 
 NEW = Build(
     **dict.fromkeys(NAMES, "x"),
     unattended=True,
-    phases=read_toml(PACKAGED / "workflows/feature.toml", Workflow).phases,
+    workflow=read_toml(PACKAGED / "workflows/feature.toml", Workflow),
     settings=Config(),
     articles=[],
     checkpoints=Checkpoints("base", "base", 0, 0, [], [], red="red"),

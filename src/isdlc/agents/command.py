@@ -14,4 +14,4 @@ def work(command: str, turn: Turn) -> Ending:
         on_line=lambda line: turn.project.tell(line) if line else None,
     )
     failure = f"It exited {done.exit_code}.\n{done.tail(10)}".strip() if done.exit_code else ""
-    return Ending(done.tail(5), failure=failure, timed_out=done.timed_out)
+    return Ending(done.tail(30), failure=failure, timed_out=done.timed_out)

@@ -20,7 +20,7 @@ from isdlc.project.text import clip
 _RESUME = "Nothing is lost: the same command resumes."
 _CLOSING = (
     "Earlier attempts may have left work on disk: build on it. "
-    "When you have finished, stop with one line; the gate is run for you."
+    "You are the fresh context. When you have finished, stop with a short summary; the gate is run for you."
 )
 
 
@@ -33,8 +33,8 @@ class Job(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    phase: str
-    number: int
+    stage: str
+    passed: bool
     seconds: float
     cost: float | None
     answer: Answer
@@ -47,70 +47,93 @@ class Loop:
         self.settings = settings
         self.spent = 0.0
 
-    def run(self, job: Job, answer: Answer, go_on: Callable[[Attempt], bool]) -> Answer:
-        """`go_on` hears of each attempt, and may stop the loop between phases."""
-        item = str(answer.item)
+    def run(self, job: Job, answer: Answer, show: Callable[[Attempt], None]) -> Answer:
         # Present between an agent's last word and the gate's, so that a resumed run does not pay for it twice.
-        unjudged = self.project.cache() / f"{item}.unjudged"
+        unjudged = self.project.cache() / f"{answer.item}.unjudged"
         with locked(self.project, job.lock, wait=0):
             number = 0
             while answer.state in ("working", "blocked"):
-                phase, started, ending = str(answer.phase), time.monotonic(), Ending()
+                before, stage, started, ending = answer, _stage(answer), time.monotonic(), Ending()
                 number += 1
-                if not (unjudged.exists() and unjudged.read_text(encoding="utf-8") == phase):
-                    ending = self._turn(answer if answer.brief else job.current(), answer.blockers, number)
-                    unjudged.write_text(phase, encoding="utf-8")
+                if not (unjudged.exists() and unjudged.read_text(encoding="utf-8") == stage):
+                    ending = self.turn(answer if answer.brief else job.current(), answer.blockers, number)
+                    unjudged.write_text(stage, encoding="utf-8")
                 answer = job.advance()
                 unjudged.unlink()
-                if not go_on(Attempt(phase, number, time.monotonic() - started, ending.cost, answer)):
-                    return replace(answer, brief=None, next="run the same command to go on")
-                if answer.phase != phase:
+                passed = not answer.blockers or answer.phases[str(before.phase)]
+                show(Attempt(stage, passed, time.monotonic() - started, ending.cost, answer))
+                if _stage(answer) != stage:
                     number = 0
                 elif number >= self.settings.limits.tries and answer.state == "blocked":
                     return _out_of_tries(answer, number, ending)
         return answer
 
-    def _turn(self, answer: Answer, blockers: list[Blocker], number: int) -> Ending:
+    def turn(self, answer: Answer, blockers: list[Blocker], number: int) -> Ending:
+        """One fresh agent for the brief, or one for each of its parts, side by side."""
+        refusal = blockers and f"The gate refused the work so far. Mend this:\n{describe_blockers(blockers)}"
+        briefs = answer.parts or [answer.brief or ""]
+        plain = self._plain_turn(str(answer.phase), len(briefs))
+        plain = plain._replace(item=str(answer.item), step=answer.step or "", attempt=number)
+        turns = [
+            plain._replace(
+                prompt="\n\n".join(text for text in (brief, *answer.notes, refusal, _CLOSING) if text),
+                writable=answer.writable,
+                commands=answer.commands,
+                step=f"part-{part}" if answer.parts else plain.step,
+            )
+            for part, brief in enumerate(briefs, 1)
+        ]
+        started, endings = time.monotonic(), _side_by_side(self.driver, turns)
+        costs = [ending.cost for ending in endings if ending.cost is not None]
+        self._record_cost(plain, len(turns), sum(costs) if costs else None, time.monotonic() - started)
+        for ending in endings:
+            self._require_success(plain.phase, ending)
+        return endings[-1]._replace(cost=sum(costs) if costs else None)
+
+    def errand(self, name: str, brief: str, writable: list[str]) -> None:
+        """A turn that belongs to no item."""
+        self._require_success(name, self.driver(self._plain_turn(name, 1)._replace(prompt=brief, writable=writable)))
+
+    def _plain_turn(self, phase: str, sharing: int) -> Turn:
         limits = self.settings.limits
-        item, phase = str(answer.item), str(answer.phase)
         if self.spent >= limits.cost:
             raise self._over_budget(phase)
-        refusal = blockers and f"The gate refused the work so far. Mend this:\n{describe_blockers(blockers)}"
-        turn = Turn(
-            self.project._replace(tell=lambda activity: self.project.tell(f"{phase}: {activity}")),
-            item,
-            phase,
-            number,
-            "\n\n".join(part for part in (answer.brief, *answer.notes, refusal, _CLOSING) if part),
-            answer.writable,
-            answer.commands,
-            self.settings.agent,
-            limits.agent_timeout,
-            limits.cost - self.spent,
-        )
-        turn.project.tell("the agent is working")
-        started = time.monotonic()
-        ending = self.driver(turn)
-        self._record_cost(item, phase, ending.cost, time.monotonic() - started)
+        project = self.project._replace(tell=lambda activity: self.project.tell(f"{phase}: {activity}"))
+        project.tell("the agent is working")
+        return Turn(project, phase, self.settings.agent, limits.agent_timeout, (limits.cost - self.spent) / sharing)
+
+    def _require_success(self, phase: str, ending: Ending) -> None:
         if ending.out_of_budget:
             raise self._over_budget(phase)
         if ending.timed_out:
-            message = f"The agent was stopped after {limits.agent_timeout:g} seconds in {phase}."
+            message = f"The agent was stopped after {self.settings.limits.agent_timeout:g} seconds in {phase}."
             raise Refusal("ERR-AGENT-003", message, f"{_RESUME} The limit is limits.agent_timeout.")
         if ending.failure:
             raise Refusal("ERR-AGENT-002", f"The agent failed in {phase}. {clip(ending.failure, 1500)}", _RESUME)
-        return ending
 
-    def _record_cost(self, item: str, phase: str, cost: float | None, seconds: float) -> None:
+    def _record_cost(self, turn: Turn, turns: int, cost: float | None, seconds: float) -> None:
         self.spent += cost or 0
-        with changing(self.project, item) as meta:
-            so_far = meta.table("costs").get(phase, {})
-            added = {"turns": 1, "seconds": seconds} | ({} if cost is None else {"usd": cost})
-            meta.merge("costs", **{phase: so_far | {k: round(so_far.get(k, 0) + v, 4) for k, v in added.items()}})
+        with changing(self.project, turn.item) as meta:
+            so_far = meta.table("costs").get(turn.phase, {})
+            added = {"turns": turns, "seconds": seconds} | ({} if cost is None else {"usd": cost})
+            meta.merge("costs", **{turn.phase: so_far | {k: round(so_far.get(k, 0) + v, 4) for k, v in added.items()}})
 
     def _over_budget(self, phase: str) -> Refusal:
         message = f"This run has spent ${self.spent:.2f} of its ${self.settings.limits.cost:.2f}, in {phase}."
         return Refusal("ERR-AGENT-004", message, f"{_RESUME} The limit is limits.cost, or --max-cost.")
+
+
+def _stage(answer: Answer) -> str:
+    return f"{answer.phase} {answer.step or ''}".strip()
+
+
+def _side_by_side(driver: Driver, turns: list[Turn]) -> list[Ending]:
+    if len(turns) == 1:
+        return [driver(turns[0])]
+    from multiprocessing.pool import ThreadPool  # whose threads, unlike an executor's, do not delay Ctrl-C
+
+    with ThreadPool(len(turns)) as pool:
+        return pool.map(driver, turns)
 
 
 def _out_of_tries(answer: Answer, tries: int, ending: Ending) -> Answer:

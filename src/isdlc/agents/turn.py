@@ -1,6 +1,6 @@
 """One piece of work for an agent with a fresh context, and how it ended."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from isdlc.project.config import Agent
@@ -9,21 +9,23 @@ from isdlc.project.layout import Project
 
 class Turn(NamedTuple):
     project: Project
-    item: str
     phase: str
-    attempt: int
-    prompt: str
-    writable: list[str]
-    commands: list[str]
     settings: Agent
     seconds: float
     budget: float
+    item: str = ""
+    step: str = ""
+    attempt: int = 1
+    prompt: str = ""
+    writable: Sequence[str] = ()
+    commands: Sequence[str] = ()
 
     def environment(self) -> dict[str, str]:
         return {
             "ISDLC_PHASE": self.phase,
             "ISDLC_ITEM": self.item,
             "ISDLC_ITEM_DIR": str(self.project.item_dir(self.item)),
+            "ISDLC_STEP": self.step,
             "ISDLC_ATTEMPT": str(self.attempt),
         }
 

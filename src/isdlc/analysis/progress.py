@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import takewhile
 
 from isdlc.analysis import derived, staleness
-from isdlc.backlog.meta import Meta
+from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.backlog.store import changing
-from isdlc.gates.checks import run_checks
 from isdlc.gates.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.phases.definition import Phase
+from isdlc.phases.gate import check_phase
 from isdlc.project.git import short_head
 from isdlc.project.text import now
 
@@ -19,22 +19,32 @@ def standing(subject: Subject, meta: Meta, phases: Sequence[Phase]) -> list[Phas
     """The leading analysis phases that are recorded as passed and would still pass."""
 
     def stands(phase: Phase) -> bool:
-        return phase.analysis and (phase.id in meta.phases) and not run_checks(subject, phase.checks)
+        return phase.analysis and (phase.id in meta.phases) and not check_phase(subject, phase)
 
     return list(takewhile(stands, phases))
 
 
 def record_pass(subject: Subject, phase: Phase) -> Meta:
-    if phase.derives == "quick-scan":
-        subject.project.tell("scanning the code")
-        derived.write_quick_scan(subject)
+    scope = derived.write_quick_scan(subject) if phase.derives == "quick-scan" else None
+    if phase.derives == "user-stories":
+        derived.extend_quick_scan(subject)
     with changing(subject.project, subject.slug) as meta:
         if phase.derives == "user-stories":
             derived.write_user_stories(subject)
-        if phase.derives == "file-digests":
+        elif phase.derives == "uncovered":
+            derived.write_uncovered(subject, meta)
+        elif phase.derives == "usage":
+            derived.write_usage(subject, meta)
+        elif phase.derives == "file-digests":
+            from isdlc.scan.survey import overlaps, scope_of_plan
+
             _record_files(subject, meta)
-        meta.complete(phase.id)
+            scope = scope_of_plan(len(meta.table(PLANNED)))
+            subject.attention += overlaps(subject.project, list(meta.table(PLANNED)), subject.slug)
+        if phase.analysis:
+            meta.complete(phase.id)
         meta.data |= {"updated_at": now(), "codebase_hash": short_head(subject.project.root)}
+        meta.data |= {"scope": scope} if scope else {}
     return meta
 
 
@@ -58,4 +68,4 @@ def make_current(subject: Subject, meta: Meta, *, from_start: bool, accept: bool
 
 def _record_files(subject: Subject, meta: Meta) -> None:
     with suppress(Unreadable):
-        meta.data[staleness.DIGESTS] = staleness.digests(subject.project, planned(subject))
+        meta.data[PLANNED] = staleness.digests(subject.project, planned(subject))

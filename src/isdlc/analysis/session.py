@@ -1,106 +1,185 @@
-"""The `analyze` verb. It keeps its place in meta.json alone, so it runs beside a build."""
+"""The `analyze` verb. It keeps its place in meta.json alone, so it runs beside a build and resumes anywhere."""
 
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from isdlc.analysis import roundtable
 from isdlc.analysis.progress import make_current, record_pass, standing
 from isdlc.analysis.take import take
+from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.checks import run_checks
 from isdlc.gates.subject import Subject
 from isdlc.phases.answer import Answer
-from isdlc.phases.briefs import placeholders, render_brief
-from isdlc.phases.definition import load_workflow
+from isdlc.phases.briefs import Audience, Matter, render_brief
+from isdlc.phases.definition import Phase, load_workflow
+from isdlc.phases.gate import check_phase, subject_of
+from isdlc.phases.steps import Step, agenda, load_steps
 from isdlc.project.constitution import load_articles
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
 from isdlc.project.process import shell_word
 
-_ATTENDED = "do the brief, sum it up for the user and ask whether to go on; when they say so"
+_AMENDING = "These requirements are being amended. Edit the file in place, and keep the ids of the criteria that stay."
+
+
+class Opening(NamedTuple):
+    audience: Audience = "live"
+    add: bool = False
+    yes: bool = False
+    from_start: bool = False
+    accept: bool = False
+    amend: bool = False
+    depth: str | None = None
 
 
 class Analysis:
-    def __init__(
-        self,
-        project: Project,
-        query: str,
-        *,
-        add: bool = False,
-        yes: bool = False,
-        unattended: bool = False,
-        from_start: bool = False,
-        accept: bool = False,
-    ) -> None:
+    def __init__(self, project: Project, query: str, opening: Opening) -> None:
         self.project = project
-        self.unattended = yes or unattended
-        self.phases = [phase for phase in load_workflow(project).phases if phase.analysis]
-        self.slug, item = take(project, query, ("ERR-RESOLVE-001", "ERR-ANALYZE-001"), may_add=add, yes=yes)
+        self.audience: Audience = "nobody" if opening.yes else opening.audience
+        workflow = load_workflow(project)
+        self._workflow = replace(workflow, phases=tuple(phase for phase in workflow.phases if phase.analysis))
+        self._steps = load_steps(project)
+        codes = ("ERR-RESOLVE-001", "ERR-ANALYZE-001")
+        self.slug, item = take(project, query, codes, may_add=opening.add, yes=opening.yes)
         if item.status == "building":
             fix = "Run `isdlc next` where it is being built, or `isdlc cancel` first."
             raise Refusal("ERR-ANALYZE-008", f"{self.slug} is being built.", fix)
         self.title = item.title
         subject = self._subject()
-        meta = make_current(subject, item.meta, from_start=from_start, accept=accept, yes=yes)
-        self.notes = subject.attention
-        self.position = len(standing(subject, meta, self.phases))
-        self._just_begun = self._run_automatic()
+        self.meta = make_current(
+            subject, item.meta, from_start=opening.from_start, accept=opening.accept, yes=opening.yes
+        )
+        self._notes = subject.attention
+        if opening.amend:
+            with changing(project, self.slug) as self.meta:
+                self.meta.reopen("01-requirements")
+        self._just_begun = self._find_place() or opening.amend
+        if opening.depth and self.phase:
+            with changing(project, self.slug) as self.meta:
+                ahead = self._workflow.phases[self._position :]
+                self.meta.merge("depth_overrides", **dict.fromkeys((phase.id for phase in ahead), opening.depth))
 
-    def current(self) -> Answer:
-        return self._answer("", [])
+    @property
+    def phase(self) -> Phase | None:
+        return next(iter(self._workflow.phases[self._position :]), None)
 
-    def advance(self) -> Answer:
-        """Run the gate of the phase in hand, and hand out the next brief if it passes."""
-        if self.position == len(self.phases):
+    @property
+    def agenda(self) -> list[Step]:
+        return agenda(self._steps, self.phase, self.meta) if self.phase else []
+
+    @property
+    def steps_left(self) -> list[Step]:
+        """At least the last, for as long as the phase's gate has not passed."""
+        done = self.meta.strings("steps_completed")
+        return [step for step in self.agenda if step.id not in done] or self.agenda[-1:]
+
+    def choose(self, choice: str | None, feedback: str | None = None) -> Answer:
+        """The menu. Before any brief was handed out there is nothing to move on from."""
+        if not self.phase or not choice or (self._just_begun and choice != "elaborate"):
+            return self.current(feedback)
+        if choice != "elaborate":
+            return self.advance(skip=choice == "skip")
+        if self.steps_left:
+            with changing(self.project, self.slug) as self.meta:
+                roundtable.open_elaboration(self.meta, self.steps_left[0])
+        return self._answer("", whole=False)
+
+    def current(self, feedback: str | None = None) -> Answer:
+        self._just_begun = False
+        return self._answer("", feedback=feedback)
+
+    def advance(self, skip: bool = False) -> Answer:
+        """Finish the step in hand, and if it is the phase's last, or the rest are skipped, run the gate."""
+        if not (phase := self.phase):
             return self.current()
-        phase, subject = self.phases[self.position], self._subject()
-        if blockers := run_checks(subject, phase.checks):
+        subject, left = self._subject(), self.steps_left
+        finished = [] if skip else left if self.audience == "nobody" else left[:1]
+        at_gate = skip or len(finished) == len(left)
+        outputs = [name for step in self.agenda for name in step.outputs if "." in name and not skip]
+        blockers = list(roundtable.check_elaborations(subject, self.meta))
+        if at_gate and not blockers:
+            blockers = check_phase(subject, phase) or run_checks(subject, (), outputs)
+        if blockers:
             return self._answer(f"The gate of {phase.id} did not pass.", blockers)
-        record_pass(subject, phase)
-        self.position += 1
-        self._run_automatic()
-        return self._answer(f"{phase.id} passed.", [])
+        with changing(self.project, self.slug) as self.meta:
+            roundtable.close_elaborations(self.meta)
+            done = [*self.meta.strings("steps_completed"), *(step.id for step in finished)]
+            self.meta.data["steps_completed"] = list(dict.fromkeys(done))
+        if not at_gate:
+            return self._answer(f"Step {finished[0].id} is done.", whole=False)
+        self._pass(subject, phase)
+        self._find_place()
+        return self._answer(f"{phase.id} passed.")
 
-    def carry_on(self) -> Answer:
-        """`--continue`. Before any brief was handed out there is nothing to check."""
-        return self.current() if self._just_begun else self.advance()
+    def _find_place(self) -> bool:
+        """Passes any phase that needs no worker, and says whether there was one."""
+        moved = False
+        while True:
+            self._position = len(standing(subject := self._subject(), self.meta, self._workflow.phases))
+            if not (self.phase and self.phase.auto) or check_phase(subject, self.phase):
+                return moved
+            self._pass(subject, self.phase)
+            moved = True
 
-    def _run_automatic(self) -> bool:
-        before = self.position
-        while self.position < len(self.phases) and (phase := self.phases[self.position]).auto:
-            if run_checks(subject := self._subject(), phase.checks):
-                break
-            record_pass(subject, phase)
-            self.position += 1
-        return self.position > before
+    def _pass(self, subject: Subject, phase: Phase) -> None:
+        self.meta = record_pass(subject, phase)
+        self._notes += subject.attention
+        if phase.derives == "file-digests" and self.meta.text("scope") == "small":
+            self._notes.append(f"This is small. To skip architecture and design: isdlc build {self.slug} --light")
+        if "requirements" in phase.checks and "02-impact-analysis" in self.meta.phases:
+            self._notes.append("The later artifacts predate this amendment. If it reaches them, use --from-start.")
 
     def _subject(self) -> Subject:
-        return Subject(self.project, self.slug, placeholders(self.project, self.phases))
+        return subject_of(self.project, self.slug, self._workflow)
 
-    def _answer(self, summary: str, blockers: list[Blocker]) -> Answer:
-        progress = {phase.id: index < self.position for index, phase in enumerate(self.phases)}
-        name = shell_word(self.slug)
-        notes, self.notes = self.notes, []
-        if self.position == len(self.phases):
-            summary = f"{summary} The analysis of {self.slug} is complete and current.".strip()
-            return Answer(
-                item=self.slug,
-                state="done",
-                summary=summary,
-                phases=progress,
-                next=f"run `isdlc build {name}`",
-            )
-        phase = self.phases[self.position]
-        command = f"isdlc analyze {name} --continue --agent none" + " --yes" * self.unattended
-        first = "mend that" if blockers else "do the brief" if self.unattended else _ATTENDED
-        articles = load_articles(self.project)
-        return Answer(
+    def _answer(
+        self, summary: str, blockers: list[Blocker] | None = None, whole: bool = True, feedback: str | None = None
+    ) -> Answer:
+        phase, name = self.phase, shell_word(self.slug)
+        notes, self._notes = self._notes, []
+        answer = Answer(
             item=self.slug,
+            state="done",
+            summary=f"{summary} The analysis of {self.slug} is complete and current.".strip(),
+            notes=notes,
+            phases={one.id: index < self._position for index, one in enumerate(self._workflow.phases)},
+            next=f"run `isdlc build {name}`",
+        )
+        if not phase:
+            return answer
+        step = None if self.audience == "nobody" else next(iter(self.steps_left), None)
+        command = f"`isdlc analyze {name} --continue --agent none{' --yes' * (self.audience == 'nobody')}`"
+        by_menu = (
+            f"do the step, sum it up for the user, show the menu and wait. On C run {command}; "
+            "on E or S, the same with --elaborate or --skip in place of --continue"
+        )
+        return replace(
+            answer,
             state="blocked" if blockers else "working",
             phase=phase.id,
+            step=step and step.id,
             summary=summary or f"Analyzing {self.slug}.",
-            blockers=blockers,
-            notes=notes,
-            brief=None
-            if blockers
-            else render_brief(self.project, phase, self.slug, self.title, articles, self.unattended),
+            blockers=blockers or [],
+            brief=None if blockers else self._brief(phase, step, whole, feedback),
             writable=[f"/{ITEMS}/{self.slug}/**"],
-            phases=progress,
-            next=f"{first}, then run `{command}`",
+            next=f"mend that, then run {command}"
+            if blockers
+            else by_menu
+            if step
+            else f"do the brief, then run {command}",
+        )
+
+    def _brief(self, phase: Phase, step: Step | None, whole: bool, feedback: str | None) -> str:
+        """A worker who has just had the phase's own brief is not given it again."""
+        amending = "requirements" in phase.checks and "02-impact-analysis" in self.meta.phases
+        matter = Matter(self.project, self.slug, self.title, load_articles(self.project), self.audience)
+        parts = [render_brief(matter, phase, [] if step else self.agenda) if whole or self.audience != "live" else ""]
+        if step:
+            elaboration = roundtable.elaboration_text(self.project, self.slug, step, self.meta)
+            parts.append(elaboration or roundtable.step_text(self.project, step, self.agenda))
+            parts.append(f"The menu: {roundtable.MENU}" * (self.audience == "live"))
+        return "\n\n".join(
+            filter(None, [*parts, _AMENDING * amending, feedback and roundtable.feedback_text(feedback)])
         )

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from isdlc.backlog.meta import Meta
+from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.gates.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.project import git
@@ -12,8 +12,6 @@ from isdlc.project.errors import Choice, Question
 from isdlc.project.layout import Project
 from isdlc.project.text import counted, some
 from isdlc.scan.kinds import is_source
-
-DIGESTS = "analyzed_files"
 
 
 def digests(project: Project, paths: Iterable[str]) -> dict[str, str | None]:
@@ -29,7 +27,7 @@ def digests(project: Project, paths: Iterable[str]) -> dict[str, str | None]:
 def changed_files(subject: Subject, meta: Meta) -> list[str]:
     if "02-impact-analysis" not in meta.phases:
         return []
-    if recorded := meta.table(DIGESTS):
+    if recorded := meta.table(PLANNED):
         return [path for path, digest in digests(subject.project, recorded).items() if digest != recorded[path]]
     # Analyzed by a tool that recorded only the commit.
     commit = _commit(subject.project, meta)

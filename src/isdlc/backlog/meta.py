@@ -11,6 +11,7 @@ from isdlc.project.text import now
 
 FILE = "meta.json"
 SCHEMA = 2
+PLANNED = "analyzed_files"  # each file that the analysis names, with a digest of it then
 ANALYSIS_PHASES = ("00-quick-scan", "01-requirements", "02-impact-analysis", "03-architecture", "04-design")
 _ANALYZED = ("analyzed", "complete", "completed", "building")  # the last three are the Node iSDLC's
 
@@ -86,9 +87,16 @@ class Meta:
         if self.data.get("analysis_status") not in _ANALYZED[1:]:
             self.data["analysis_status"] = self.analysis_status
 
-    def reopen(self) -> None:
-        kept = [phase for phase in self.phases if phase not in ANALYSIS_PHASES]
-        self.data |= {"phases_completed": kept, "analysis_status": "raw"}
+    def reopen(self, *phases: str) -> None:
+        """These analysis phases with their steps, or all of them."""
+        phases = phases or ANALYSIS_PHASES
+        numbers = tuple(phase[:3] for phase in phases)
+        self.data |= {
+            "phases_completed": [phase for phase in self.phases if phase not in phases],
+            "steps_completed": [step for step in self.strings("steps_completed") if not step.startswith(numbers)],
+            "analysis_status": "raw",
+        }
+        self.complete()
 
 
 def read_meta(folder: Path | str) -> Meta | None:

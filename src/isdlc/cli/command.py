@@ -1,12 +1,15 @@
 """How a command is declared."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isdlc.project.layout import Project, find_root
+from isdlc.project.files import LARGEST, decode, read_text
+from isdlc.project.layout import Project
+from isdlc.project.monorepo import find_project
 
 Line = tuple[str, str]  # a style's name, and text
 Argument = tuple[tuple[str, ...], dict[str, Any], object]
@@ -43,8 +46,26 @@ def at_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
+def is_person() -> bool:
+    """At a terminal, and not in a shell that an agent runs."""
+    return at_terminal() and not {"CLAUDE_CODE_SESSION_ID", "ISDLC_PHASE"} & os.environ.keys()
+
+
 def may_prompt(args: Namespace) -> bool:
     return at_terminal() and not args.json and not getattr(args, "yes", False)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def read_input(path: str) -> str:
+    """A file, or standard input for `-`."""
+    if path != "-":
+        return read_text(path)
+    return decode(sys.stdin.buffer.read(LARGEST), "Standard input").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def notes(texts: Sequence[str]) -> list[Line]:
@@ -55,7 +76,7 @@ def item_names(**_: object) -> list[str]:
     """For shell completion."""
     from isdlc.backlog.catalog import Catalog
 
-    catalog = Catalog(Project(find_root(Path.cwd())))
+    catalog = Catalog(find_project(Path.cwd()))
     return [name for slug, entry in catalog.pairs if (name := slug or (entry and entry.number))]
 
 

@@ -1,15 +1,13 @@
 """The commands that change the backlog."""
 
-import sys
 from argparse import Namespace
 
 from isdlc.backlog import edit as edits
 from isdlc.backlog.add import Request
 from isdlc.backlog.item import Item
 from isdlc.backlog.planning import PRIORITIES, Plan
-from isdlc.cli.command import ITEM, Reply, argument, command, flag, notes
+from isdlc.cli.command import ITEM, Reply, argument, command, flag, notes, read_input
 from isdlc.project.errors import Refusal
-from isdlc.project.files import LARGEST, decode, read_text
 from isdlc.project.layout import Project
 from isdlc.project.text import clip, counted
 from isdlc.trackers.intake import take_in
@@ -23,15 +21,9 @@ _FIELDS = (
 )
 
 
-def _read(path: str) -> str:
-    if path != "-":
-        return read_text(path)
-    return decode(sys.stdin.buffer.read(LARGEST), "Standard input").removeprefix("\ufeff").replace("\r\n", "\n")
-
-
 def _body(args: Namespace) -> str | None:
     if args.body_file:  # kept, because a menu repeats the command and standard input cannot be read twice
-        args.body, args.body_file = "\n\n".join(filter(None, [args.body, _read(args.body_file)])), None
+        args.body, args.body_file = "\n\n".join(filter(None, [args.body, read_input(args.body_file)])), None
     body: str | None = args.body
     return body
 
@@ -44,7 +36,7 @@ def _body(args: Namespace) -> str | None:
     argument("--rename", metavar="TITLE", help="add it under this title"),
 )
 def add(project: Project, args: Namespace) -> Reply:
-    text = _read("-") if args.text == ["-"] else " ".join(args.text)
+    text = read_input("-") if args.text == ["-"] else " ".join(args.text)
     plan = Plan(args.priority, args.label, depends_on=args.depends_on)
     item, remarks = take_in(project, Request(text, _body(args) or "", plan, args.update, args.rename))
     name = " ".join(str(part) for part in (item["number"], item["slug"]) if part)

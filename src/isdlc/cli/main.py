@@ -8,9 +8,8 @@ from pathlib import Path
 from isdlc.cli import output
 from isdlc.cli.boundary import explain
 from isdlc.cli.command import Reply, may_prompt
-from isdlc.cli.parser import command_for, parse
+from isdlc.cli.parser import command_for, parse, project_for
 from isdlc.project.errors import Question
-from isdlc.project.layout import Project, find_root
 
 
 def main(argv: list[str]) -> int:
@@ -35,11 +34,10 @@ def _dispatch(args: Namespace) -> Reply:
 
         return Reply({"version": version("isdlc")}, lambda: [("", f"isdlc {version('isdlc')}")])
     with output.Activity() as activity:
-        project = Project(find_root(Path.cwd()), activity.show)
         while True:
             args.activity = activity
             try:
-                reply = command_for(args).run(project, args)
+                reply = command_for(args).run(project_for(args, Path.cwd())._replace(tell=activity.show), args)
             except Question as question:
                 if not may_prompt(args):
                     raise
@@ -49,5 +47,13 @@ def _dispatch(args: Namespace) -> Reply:
                 setattr(args, *choose(question))
                 continue
             if not reply.then:
-                return reply
+                return _naming_project(reply, args.project) if args.project else reply
             args = parse(reply.then)
+
+
+def _naming_project(reply: Reply, name: str) -> Reply:
+    """So that the next command reaches the same project."""
+    lines = reply.lines
+    return reply._replace(
+        lines=lambda: [(style, text.replace("`isdlc ", f"`isdlc --project {name} ")) for style, text in lines()]
+    )

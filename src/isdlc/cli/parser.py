@@ -3,10 +3,14 @@
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
 from typing import NoReturn
 
 from isdlc.cli.command import USAGE_ERROR, Command
 from isdlc.project.errors import Refusal
+from isdlc.project.layout import Project, find_root
+from isdlc.project.monorepo import find_project, top_of
 
 COMMANDS = {
     "init": "setup.init",
@@ -19,18 +23,27 @@ COMMANDS = {
     "archive": "edits.archive",
     "import": "trackers.import_tickets",
     "sync": "trackers.sync",
-    "analyze": "work.analyze",
+    "scan": "scan.scan",
+    "analyze": "roundtable.analyze",
     "build": "work.build",
     "feature": "work.feature",
+    "fix": "work.fix",
+    "upgrade": "work.upgrade",
+    "test": "work.test",
     "next": "steps.next_brief",
     "advance": "steps.advance",
     "gate-check": "steps.gate_check",
     "status": "steps.status",
+    "redo": "steps.redo",
+    "rollback": "steps.rollback",
     "cancel": "steps.cancel",
     "verify": "proof.verify",
     "report": "proof.report",
     "approve": "steps.approve",
     "waive": "steps.waive",
+    "discover": "customise.discover",
+    "skill": "customise.skill",
+    "project": "customise.project",
     "update": "setup.update",
     "uninstall": "setup.uninstall",
     "plugin": "setup.plugin",
@@ -38,6 +51,7 @@ COMMANDS = {
     "completion": "setup.completion",
     "demo": "setup.demo",
 }
+_OF_THE_REPOSITORY = ("project", "init", "update", "uninstall", "plugin", "demo", "completion")
 
 
 class _Parser(ArgumentParser):
@@ -63,6 +77,12 @@ def command_for(args: Namespace) -> Command:
     return load(args.verb)
 
 
+def project_for(args: Namespace, start: Path) -> Project:
+    if args.verb in _OF_THE_REPOSITORY and not args.project:
+        return Project(top_of(start) or find_root(start))
+    return find_project(start, args.project, must_choose=args.verb not in ("scan", "discover", "doctor"))
+
+
 def build_parser(verbs: list[str]) -> ArgumentParser:
     parser = _Parser(
         prog="isdlc",
@@ -72,7 +92,8 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
     )
     parser.add_argument("--json", action="store_true", help="print exactly one JSON document")
     parser.add_argument("--version", action="store_true", help="print the version")
-    parser.set_defaults(unattended=False)
+    parser.add_argument("--project", metavar="NAME", help="in a monorepo")
+    parser.set_defaults(unattended=False, can_relay=False)
     subparsers = parser.add_subparsers(dest="verb", metavar="COMMAND")
     for verb in verbs:
         command = load(verb)
@@ -82,6 +103,7 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
             if completer:
                 vars(action)["completer"] = completer  # where argcomplete looks
         sub.add_argument("--json", action="store_true", default=SUPPRESS, help="print exactly one JSON document")
+        sub.add_argument("--project", metavar="NAME", default=SUPPRESS, help="in a monorepo")
     return parser
 
 
@@ -90,5 +112,5 @@ def parse(argv: list[str]) -> Namespace:
         from argcomplete import autocomplete
 
         autocomplete(build_parser(list(COMMANDS)))
-    verb = next((word for word in argv if not word.startswith("-")), "")
+    verb = next((word for before, word in pairwise(["", *argv]) if word[:1] != "-" and before != "--project"), "")
     return build_parser([verb] if verb in COMMANDS else list(COMMANDS)).parse_args(argv)

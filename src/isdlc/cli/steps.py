@@ -1,10 +1,10 @@
 """The commands that move a running build."""
 
-import os
 from argparse import Namespace
 
 from isdlc.cli.answers import reply_with
-from isdlc.cli.command import FINE, Reply, argument, at_terminal, command, flag
+from isdlc.cli.command import FINE, Reply, argument, command, flag, is_person, may_prompt, notes, positive
+from isdlc.phases.answer import Answer
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow import answers
@@ -17,16 +17,16 @@ def status(project: Project, _: Namespace) -> Reply:
     return reply_with(answers.status(project), progress=True)._replace(exit_code=FINE)
 
 
-@command("Print the current brief")
-def next_brief(project: Project, _: Namespace) -> Reply:
-    return reply_with(answers.status(project, brief=True), gate_ran=False)
+@command("Print the current brief", argument("--part", type=positive, default=0, help="of a review in parts"))
+def next_brief(project: Project, args: Namespace) -> Reply:
+    return reply_with(answers.status(project, brief=True, part=args.part), gate_ran=False)
 
 
 @command("Run the gate and, if it passes, move on", _RERUN)
 def advance(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.advance import advance
 
-    return reply_with(advance(project, args.rerun))
+    return reply_with(supervise(project, args, advance(project, args.rerun)))
 
 
 @command("Run the gate without moving on", _RERUN)
@@ -34,6 +34,26 @@ def gate_check(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.advance import gate_check
 
     return reply_with(gate_check(project, args.rerun))
+
+
+@command(
+    "Do the present phase again, keeping its files", argument("guidance", nargs="*", help="what to do differently")
+)
+def redo(project: Project, args: Namespace) -> Reply:
+    from isdlc.workflow.going_back import rollback
+
+    return reply_with(rollback(project, None, " ".join(args.guidance), is_person()), gate_ran=False)
+
+
+@command(
+    "Go back to an earlier phase, keeping every file",
+    argument("phase", help="its id or number"),
+    argument("guidance", nargs="*", help="what to do differently"),
+)
+def rollback(project: Project, args: Namespace) -> Reply:
+    from isdlc.workflow.going_back import rollback
+
+    return reply_with(rollback(project, args.phase, " ".join(args.guidance), is_person()), gate_ran=False)
 
 
 @command("Stop the build and keep its work")
@@ -63,7 +83,24 @@ def waive(project: Project, args: Namespace) -> Reply:
     return reply_with(waive(project, args.reason, "a terminal", args.only), gate_ran=False)
 
 
+def supervise(project: Project, args: Namespace, answer: Answer) -> Answer:
+    """Put a phase that awaits approval before the person, if there is one. Otherwise the same answer."""
+    if not (answer.awaiting and may_prompt(args) and is_person()):
+        return answer
+    from isdlc.cli import prompts
+    from isdlc.workflow.decisions import approve
+    from isdlc.workflow.going_back import rollback
+
+    args.activity.log([("strong", answer.summary), *notes(answer.notes)])
+    match prompts.select(f"{answer.awaiting}:", ["Continue", "Redo with guidance"], "Review: stop here while I look"):
+        case 0:
+            return approve(project, "", "a terminal")
+        case 1:
+            return rollback(project, None, prompts.text("Guidance:"), by_person=True)
+    return answer
+
+
 def _require_person(verb: str) -> None:
-    if not at_terminal() or "CLAUDE_CODE_SESSION_ID" in os.environ or "ISDLC_PHASE" in os.environ:
+    if not is_person():
         fix = f"Ask the user to run `isdlc {verb}` at a terminal."
         raise Refusal("ERR-BUILD-010", f"Only a person can {verb}.", fix)

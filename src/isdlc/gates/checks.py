@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 
 from isdlc.gates.blocker import Blocker
+from isdlc.gates.markdown import says_something
 from isdlc.gates.subject import Subject, Unreadable
-from isdlc.project.errors import Refusal
 
 # Imported on use, so that an analysis never loads the test machinery.
-_CHECKS = {
+CHECKS = {
     "requirements": ("requirements", "check"),
     "impact": ("impact", "check"),
     "architecture": ("design", "check_architecture"),
@@ -22,22 +22,51 @@ _CHECKS = {
     "coverage": ("coverage", "check"),
     "rules": ("quality", "check_rules"),
     "review": ("review", "check"),
+    "cause": ("goals", "check_cause"),
+    "reproduced": ("goals", "check_reproduced"),
+    "coverage-gain": ("goals", "check_coverage_gain"),
+    "upgraded": ("goals", "check_upgraded"),
 }
+NEEDS = {
+    "strategy": "requirements",
+    "red": "strategy",
+    "reproduced": "red",
+    "cause": "impact",
+    "coverage-gain": "green",
+}
+_COSTLY = ("red", "reproduced", "green", "coverage-gain")  # not worth a test run while something before them fails
 
 
-def run_checks(subject: Subject, names: Iterable[str]) -> list[Blocker]:
-    """Every blocker that no person has waived."""
+def run_checks(
+    subject: Subject, names: Iterable[str], documents: Iterable[str] = (), commands: Iterable[str] = ()
+) -> list[Blocker]:
+    """Every blocker that no person has waived. `documents` must be written, and `commands` must pass."""
     found: list[Blocker] = []
-    for name in names:
-        if name not in _CHECKS:
-            raise Refusal("ERR-CONFIG-002", f'There is no check "{name}".', f"Use one of: {', '.join(_CHECKS)}.")
-        if name == "red" and found:
-            break  # a run is wasted on a strategy that cannot be read
-        module, function = _CHECKS[name]
-        check: Callable[[Subject], Iterable[Blocker]] = getattr(import_module(f"isdlc.gates.{module}"), function)
+
+    def run(check: Callable[..., Iterable[Blocker]], *given: str) -> None:
         try:
-            found.extend(check(subject))
+            blockers = list(check(subject, *given))
         except Unreadable as unreadable:
-            found.append(unreadable.blocker)
-    work = subject.work
-    return [blocker for blocker in dict.fromkeys(found) if not (work and work.waived(blocker.code, blocker.waivable))]
+            blockers = [unreadable.blocker]
+        work = subject.work
+        found.extend(blocker for blocker in blockers if not (work and work.waived(blocker.code, blocker.waivable)))
+
+    for document in documents:
+        run(_check_written, document)
+    for name in names:
+        if not (found and name in _COSTLY):
+            run(_load(*CHECKS[name]))
+    for command in commands:
+        run(_load("quality", "check_required"), command)
+    return list(dict.fromkeys(found))
+
+
+def _check_written(subject: Subject, name: str) -> list[Blocker]:
+    if "." in name and not any(says_something(line) and line[0] != "#" for line in subject.text(name).splitlines()):
+        return [subject.malformed(name, "has only headings", "Write it as the brief shows.")]
+    return []
+
+
+def _load(module: str, function: str) -> Callable[..., Iterable[Blocker]]:
+    check: Callable[..., Iterable[Blocker]] = getattr(import_module(f"isdlc.gates.{module}"), function)
+    return check

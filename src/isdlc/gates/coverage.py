@@ -45,6 +45,10 @@ def hits_of(work: Work, tree: str) -> Hits:
     return {file: lines for report in reports for file, lines in read_coverage(report).items()}
 
 
+def source_hits(work: Work, tree: str) -> Hits:
+    return {file: lines for file, lines in hits_of(work, tree).items() if not work.is_test(file)}
+
+
 def _same_file(reported: str, path: str) -> bool:
     return reported.endswith(f"/{path}") or path.endswith(f"/{reported}")
 

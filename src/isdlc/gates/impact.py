@@ -11,7 +11,7 @@ from isdlc.scan.files import project_files
 from isdlc.scan.kinds import is_source
 
 FILE = "impact-analysis.md"
-_CITATION = r"(?<![\w/.:@-])((?:[\w.-]+/)*[\w.-]+\.[A-Za-z]\w*):(\d{1,9})(?:-(\d{1,9}))?"
+CITATION = r"(?<![\w/.:@-])((?:[\w.-]+/)*[\w.-]+\.[A-Za-z]\w*):(\d{1,9})(?:-(\d{1,9}))?"
 _NEW = r"(?i)\W*(?:new|created?|add(?:ed)?)(?:\s+file)?\s*(?:$|[^\w\s])"
 
 
@@ -40,7 +40,7 @@ def check(subject: Subject) -> Iterator[Blocker]:
             fix = "Correct the path, or put `new` in its Change column."
             yield Blocker("file-unknown", f"{subject.path(FILE)} names {path}, which does not exist.", fix)
     text = "\n".join(block.text for block in subject.blocks(FILE))
-    for path, first, last in dict.fromkeys(re.findall(_CITATION, text)):
+    for path, first, last in dict.fromkeys(re.findall(CITATION, text)):
         if "/" in path or is_source(path):  # and so not `example.com:443`
             yield from _check_citation(subject, path, max(int(first), int(last or 0)))
 

@@ -43,7 +43,11 @@ def check_rules(subject: Subject) -> Iterator[Blocker]:
             message = f'{path} is protected by the constitution\'s "{article.title}".'
             yield Blocker("path-protected", message, f"Undo the change to it. {WAIVE}", str(path))
         for command in article.required:
-            yield from _check(subject, f"`{command}`", command, "required")
+            yield from check_required(subject, command)
+
+
+def check_required(subject: Subject, command: str) -> Iterator[Blocker]:
+    return _check(subject, f"`{command}`", command, "required")
 
 
 def _check(subject: Subject, name: str, command: str, kind: str) -> Iterator[Blocker]:

@@ -11,7 +11,7 @@ from isdlc.gates.subject import Subject
 
 FILE = "requirements-spec.md"
 CRITERION_ID = r"(?i:AC-\w+(?:[-.]\d+)*)"
-_STORY = r"^(?:story:? )?(US-\w+(?:[-.]\d+)*)\W*(.*)"
+_STORY = r"^(?:story:? )?(US-\w+(?:[-.]\d+)*|Expected(?=(?: behaviou?r)?$))\W*(.*)"
 
 
 class Criterion(NamedTuple):

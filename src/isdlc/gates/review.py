@@ -16,10 +16,10 @@ _APPROVES = r"(?i)\W*approved?\s*(?:$|[.!(\u2013\u2014]|- |[^\w\s,|/])"
 _REJECTS = r"(?i)\W*(?:request|changes|reject|revise|block|needs|not approve|do not)"
 
 
-def findings(subject: Subject) -> list[tuple[str, str]]:
+def findings(subject: Subject, name: str = FILE) -> list[tuple[str, str]]:
     """Each finding's severity, and the rest of what it says."""
     found = []
-    for block in subject.blocks(FILE):
+    for block in subject.blocks(name):
         if severity := block.cell("severity"):
             found.append((severity.text, ": ".join(c.text for c in block.cells if c is not severity and c.text)))
         elif block.kind == "item" and (label := re.match(r"(?s)(?:\[blocking\]|[Bb]locking:)(.*)", block.text)):
@@ -27,19 +27,19 @@ def findings(subject: Subject) -> list[tuple[str, str]]:
     return [(severity, text) for severity, text in found if not re.fullmatch(r"(?i)\W*(none|n/a)?\W*", text)]
 
 
-def check(subject: Subject) -> Iterator[Blocker]:
-    verdicts = _verdicts(subject.blocks(FILE))
+def check(subject: Subject, name: str = FILE) -> Iterator[Blocker]:
+    verdicts = _verdicts(subject.blocks(name))
     approves = {True if re.match(_APPROVES, v) else False if re.match(_REJECTS, v) else None for v in verdicts}
     if approves not in ({True}, {False}):
         fix = "Give exactly one line, `Verdict: approve` or `Verdict: request changes`."
-        yield subject.malformed(FILE, "has no clear verdict", fix)
+        yield subject.malformed(name, "has no clear verdict", fix)
         return
-    found = findings(subject)
+    found = findings(subject, name)
     unclear = [
         severity for severity, _ in found if not re.match(_BLOCKING, severity) and not re.match(_HARMLESS, severity)
     ]
     if unclear:
-        yield subject.malformed(FILE, f'has the severity "{unclear[0]}"', "Use `blocking` or `note`.")
+        yield subject.malformed(name, f'has the severity "{unclear[0]}"', "Use `blocking` or `note`.")
         return
     blocking = [text for severity, text in found if re.match(_BLOCKING, severity)]
     if not blocking and approves == {False}:

@@ -1,7 +1,7 @@
 """What a gate looks at, and what it finds along the way."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.markdown import Block, parse, says_something
@@ -12,13 +12,6 @@ from isdlc.project.layout import ITEMS, Project
 
 if TYPE_CHECKING:
     from isdlc.gates.work import Work
-
-
-class Checked(Protocol):
-    """A phase, whose definition is a layer above."""
-
-    @property
-    def checks(self) -> Sequence[str]: ...
 
 
 class Unreadable(Exception):
@@ -35,15 +28,17 @@ class Subject:
         slug: str,
         placeholders: Collection[str],
         work: "Work | None" = None,
-        phases: Iterable[Checked] = (),
+        checks: Collection[str] = (),
         articles: Sequence[Article] = (),
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         self.project = project
         self.slug = slug
         self.folder = project.item_dir(slug)
         self.work = work
         self.articles = articles
-        self._checks = {name for phase in phases for name in phase.checks}
+        self._checks = checks
+        self._aliases = aliases or {}
         self.attention: list[str] = []  # passes, but a person should know
         self.measured: dict[str, str] = {}
         self._placeholders = placeholders
@@ -60,14 +55,14 @@ class Subject:
         return check in self._checks
 
     def path(self, name: str) -> str:
-        return f"{ITEMS}/{self.slug}/{name}"
+        return f"{ITEMS}/{self.slug}/{self._aliases.get(name, name)}"
 
     def note(self, text: str) -> None:
         if text not in self.attention:
             self.attention.append(text)
 
     def text(self, name: str) -> str:
-        path, file = self.path(name), self.folder / name
+        path, file = self.path(name), self.project.root / self.path(name)
         if not file.is_file():
             raise Unreadable(Blocker("artifact-missing", f"{path} does not exist.", "Write it as the brief shows."))
         try:

@@ -10,7 +10,8 @@ from typing import Any
 
 from isdlc.hook.conversation import Event
 from isdlc.hook.outputs import Output, context, keep_going
-from isdlc.project.layout import LOCAL_SETTINGS, STATE, Project, find_root
+from isdlc.project.layout import LOCAL_SETTINGS, STATE, find_root
+from isdlc.project.monorepo import find_project
 
 
 def answer(data: dict[str, Any], as_plugin: bool) -> Output | None:
@@ -19,7 +20,7 @@ def answer(data: dict[str, Any], as_plugin: bool) -> Output | None:
     if as_plugin and settings.exists() and b"isdlc.hook" in settings.read_bytes():
         return None  # the project's own hooks answer, and a request must not be carried out twice
     os.chdir(data.get("cwd") or root)
-    event = Event(data, Project(root), "isdlc:" if as_plugin else "")
+    event = Event(data, find_project(Path.cwd()), "isdlc:" if as_plugin else "")
     match event.name, data.get("tool_name"):
         case "SessionStart", _:
             return _session_start(event)

@@ -59,7 +59,7 @@ def before_agent(event: Event) -> Output | None:
         return decide("deny", "No build is running. Invoke the isdlc skill with `build ITEM` first.")
     if build.waiting:
         return decide("deny", f"{build.waiting} {only_a_person(event, 'approve')}")
-    if agent == REVIEWER and "review" not in build.phase.checks:
+    if agent == REVIEWER and "review" not in build.phase.checks and build.step not in ("critic", "refiner"):
         return decide("deny", f"The gate of {build.phase.id} has not passed, so there is nothing to review yet.")
     record_launch(event.project, agent)
     with event.remembering() as memory:

@@ -1,16 +1,18 @@
 """Carries out `/isdlc ...`, typed or invoked, with the terminal's own commands and words."""
 
 import re
+from pathlib import Path
 
 from isdlc.cli.boundary import explain
 from isdlc.cli.output import Activity, refusal_lines
-from isdlc.cli.parser import COMMANDS, command_for, parse, wants_menu
+from isdlc.cli.parser import COMMANDS, command_for, parse, project_for, wants_menu
 from isdlc.hook import menus
 from isdlc.hook.conversation import Event
 from isdlc.hook.guards import PERSONS_VERBS, only_a_person
 from isdlc.hook.outputs import Output, answer_directly, context
 from isdlc.hook.words import DELEGATED, to_argv, verb_of
 from isdlc.project.errors import Question
+from isdlc.project.layout import Project
 from isdlc.project.text import printable
 
 _TERMINAL_ONLY = ("demo", "completion", "board", "mcp")
@@ -35,7 +37,14 @@ def carry_out(event: Event, text: str) -> Output:
     try:
         args = parse(to_argv(text))
         vars(args).update(activity=Activity(), agent="none", unattended=verb in DELEGATED or not event.attended)
-        reply = command_for(args).run(event.project, args)
+        args.can_relay = event.attended
+        project = project_for(args, Path.cwd())
+        reply = command_for(args).run(project, args)
+        if project.top and args.project and verb in DELEGATED:  # the orchestrator's commands name none
+            from isdlc.hosts.projects import select_project
+
+            select_project(Project(project.top), project.name)
+            event = event._replace(project=project)
         answer = printable("\n".join(line for _, line in reply.lines()))
     except Exception as failure:
         if isinstance(failure, Question):

@@ -5,7 +5,7 @@ import re
 from isdlc.cli.parser import COMMANDS, load
 
 # Every other verb is exempt: it runs inline, whatever a build is doing.
-DELEGATED = frozenset({"build", "feature", "fix", "upgrade", "test", "next", "advance"})
+DELEGATED = frozenset({"build", "feature", "fix", "upgrade", "test", "next", "advance", "redo", "rollback"})
 _WORD = r"""(?:--[\w-]+=)?(?:"[^"]*"|'[^']*'|\u201c[^\u201d]*\u201d)(?!\S)|\S+"""
 _GLOBAL_WITH_VALUE = ("--project",)
 

@@ -34,7 +34,7 @@ def init(project: Project, for_claude: bool = True, ci: bool = False) -> Setup:
     if for_claude:
         load_settings(project)
     stack = detect(project.root)
-    files = {CONFIG: _config(project, stack), CONSTITUTION: _constitution(project, stack)}
+    files = {CONFIG: _config(project, stack)} | ({} if project.top else {CONSTITUTION: _constitution(project, stack)})
     for template in sorted((PACKAGED / "ci").glob("*.yml")) if ci else ():
         files[f".github/workflows/{template.name}"] = read_text(template)
     with locked(project, "setup"):
@@ -62,6 +62,24 @@ def uninstall(project: Project) -> tuple[list[str], list[str]]:
     with locked(project, "setup"):
         removed = [LOCAL_SETTINGS] * remove_settings(project) + remove(project, pieces[::-1])
     return removed, _edited(project, pieces)
+
+
+def write_constitution(project: Project) -> None:
+    if not (project.root / CONSTITUTION).exists():
+        write_atomic(project.root / CONSTITUTION, _constitution(project, detect(project.root)._replace(suites=[])))
+
+
+def fill_in_test_command(project: Project, stack: Stack) -> list[str]:
+    """A project that was empty at `init` may have a runner now. An empty setting is nobody's edit."""
+    path = project.root / CONFIG
+    if not (stack.suites and path.exists()) or load_config(project).all_suites:
+        return []
+    with locked(project, "setup"):
+        text = read_exact(path)
+        found = _config(project, stack._replace(suites=stack.suites[:1], not_tests=[]))
+        filled = text.replace('command = ""', found[found.index("command = ") :].partition("\n\n")[0], 1)
+        write_atomic(path, filled)
+    return [CONFIG] * (filled != text)
 
 
 def _edited(project: Project, pieces: list[Piece]) -> list[str]:

@@ -20,6 +20,8 @@ class Answer(Struct, frozen=True, kw_only=True):
     brief: str | None = None
     writable: list[str] = field(default_factory=list)  # gitignore patterns, with the brief
     commands: list[str] = field(default_factory=list)  # what the worker needs to run, with the brief
+    parts: list[str] = field(default_factory=list)  # briefs to be done side by side, in place of the one
+    awaiting: str | None = None  # the phase whose work waits for approval
     branch: str | None = None
     phases: dict[str, bool] = field(default_factory=dict)  # each, and whether it has passed
     next: str

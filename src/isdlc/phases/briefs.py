@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from string import Template
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from isdlc.backlog.draft import FILE as DRAFT
 from isdlc.backlog.draft import read_draft
 from isdlc.gates.blocker import Blocker
+from isdlc.phases import skills
 from isdlc.phases.definition import Phase
 from isdlc.project.constitution import Article
 from isdlc.project.content import content_path
@@ -14,35 +16,60 @@ from isdlc.project.files import read_text
 from isdlc.project.layout import CONSTITUTION, ITEMS, Project
 from isdlc.project.text import clip, one_line, quoted
 
+if TYPE_CHECKING:
+    from isdlc.phases.steps import Step
+
 _LONGEST_REQUEST = 2000
 _LONGEST_RULES = 2000
 _MOST_BLOCKERS = 12
-_ATTENDED = "Ask the user only what the code cannot tell you, and propose an answer with each question."
-_UNATTENDED = "Nobody can answer questions: choose the likeliest reading, and write down what you assumed."
+Audience = Literal["live", "relayed", "nobody"]  # who can answer the worker's questions
+ASKING: dict[Audience, str] = {
+    "live": "Ask the user only what the code cannot tell you, and propose an answer with each question.",
+    "relayed": "The user reads your last message: sum up the draft, and ask only what the code cannot tell you, "
+    "with the answer that you assumed.",
+    "nobody": "Nobody can answer questions: choose the likeliest reading, and write down what you assumed.",
+}
+
+
+class Matter(NamedTuple):
+    """What every brief for one item is about."""
+
+    project: Project
+    slug: str
+    title: str
+    articles: Sequence[Article]
+    audience: Audience
 
 
 def render_brief(
-    project: Project,
-    phase: Phase,
-    slug: str,
-    title: str,
-    articles: Sequence[Article],
-    unattended: bool,
-    **facts: str,
+    matter: Matter, phase: Phase, steps: "Sequence[Step]" = (), template: str = "", preface: str = "", **facts: str
 ) -> str:
+    """`steps` are roundtable steps that get no stop of their own, so their guidance comes along here."""
+    project, slug = matter.project, matter.slug
     folder = f"{ITEMS}/{slug}"
     present = [f"`{name}`" for name in phase.reads if (project.item_dir(slug) / name).exists()]
-    template = _template(project, phase)
-    body = Template(template).safe_substitute(
+    names = [f"briefs/{preface}.md"] * bool(preface) + [f"briefs/{template}.md" if template else phase.template]
+    text = "\n".join(read_text(content_path(project, name)) for name in names)
+    body = Template(text).safe_substitute(
         dir=folder,
-        request=_request(project, slug, title) if "$request" in template else "",
+        request=_request(project, slug, matter.title) if "$request" in text else "",
         reading=f"{_listed(present or [f'`{DRAFT}`'])} in `{folder}/`",
-        asking=_UNATTENDED if unattended else _ATTENDED,
+        asking=ASKING[matter.audience],
+        focus=phase.focus,
         **facts,
     )
-    named = clip(one_line(title), 80).replace('"', "'")
-    heading = f'# Phase {phase.id.partition("-")[0]}, {phase.title}, for "{named}"'
-    return "\n\n".join(filter(None, [heading, body.strip(), _rules(articles, phase)]))
+    named = clip(one_line(matter.title), 80).replace('"', "'")
+    parts = [
+        f'# Phase {phase.id.partition("-")[0]}, {phase.title}, for "{named}"',
+        f"Work in `{project.root.relative_to(project.top).as_posix()}/`; every path is from there."
+        if project.top
+        else "",
+        body.strip(),
+        *(f"{step.title} ({', '.join(step.outputs)}): {guidance}" for step in steps if (guidance := step.guidance())),
+        *skills.guidance(project, phase.id),
+        _rules(matter.articles, phase),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def describe_blockers(blockers: Sequence[Blocker]) -> str:
@@ -59,12 +86,9 @@ def describe_blockers(blockers: Sequence[Blocker]) -> str:
 
 def placeholders(project: Project, phases: Iterable[Phase]) -> list[str]:
     """The `<blanks to fill>` of these briefs, none of which may be left in an artifact."""
-    templates = "\n".join(_template(project, phase) for phase in phases if not phase.auto)
+    names = {"briefs/elaborate.md", *(phase.template for phase in phases if not phase.needs_no_worker)}
+    templates = "\n".join(read_text(content_path(project, name)) for name in sorted(names))
     return re.findall(r"<[a-z][^<>\n]* [^<>\n]*>", templates)
-
-
-def _template(project: Project, phase: Phase) -> str:
-    return read_text(content_path(project, f"briefs/{phase.id}.md"))
 
 
 def _listed(names: list[str]) -> str:

@@ -78,6 +78,19 @@ class Limits(Section, frozen=True):
     review_rounds: Count = 3
 
 
+class Building(Section, frozen=True):
+    branch: str = "{kind}/{id}-{slug}"  # empty builds on the current branch
+    supervised: bool = False
+    debate: bool = False
+
+
+class Registry(Section, frozen=True):
+    """`.isdlc/projects.toml`."""
+
+    version: Literal[1] = 1
+    projects: dict[str, Annotated[str, Meta(pattern=r"^(?!/|.*\.\.)")]] = field(default_factory=dict)
+
+
 class GitHub(Section, frozen=True):
     repo: Annotated[str, Meta(pattern=r"^$|^[\w.-]+/[\w.-]+$")] = ""  # by default, from the git remote
     url: str = ""  # of an Enterprise Server
@@ -97,6 +110,7 @@ class Config(Section, frozen=True):
     checks: Checks = field(default_factory=Checks)
     agent: Agent = field(default_factory=Agent)
     limits: Limits = field(default_factory=Limits)
+    build: Building = field(default_factory=Building)
     github: GitHub = field(default_factory=GitHub)
     jira: Jira = field(default_factory=Jira)
 
@@ -119,6 +133,17 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
     import tomllib
 
     try:
-        return convert(tomllib.loads(read_text(path)), shape)
-    except (tomllib.TOMLDecodeError, ValidationError, RecursionError) as error:
-        raise Refusal("ERR-CONFIG-001", f"{path} is not valid: {error}", "Mend it and try again.") from None
+        return validated(path, tomllib.loads(read_text(path)), shape)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise _invalid(path, error) from None
+
+
+def validated(path: Path, table: object, shape: type[Shape]) -> Shape:
+    try:
+        return convert(table, shape)
+    except ValidationError as error:
+        raise _invalid(path, error) from None
+
+
+def _invalid(path: Path, error: Exception) -> Refusal:
+    return Refusal("ERR-CONFIG-001", f"{path} is not valid: {error}", "Mend it and try again.")

@@ -1,6 +1,7 @@
 """The project's rules, as articles that each bear on some phases."""
 
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -48,9 +49,15 @@ def is_template(text: str) -> bool:
     return bool(re.search(_TEMPLATE, text, re.MULTILINE)) or not parse_articles(text)
 
 
+def constitution_path(project: Project) -> Path:
+    """In a monorepo, a project's own overrides the shared one."""
+    own = project.root / CONSTITUTION
+    return project.top / CONSTITUTION if project.top and not own.exists() else own
+
+
 def load_articles(project: Project) -> list[Article]:
     """The rules, or none if there is no real constitution."""
-    path = project.root / CONSTITUTION
+    path = constitution_path(project)
     text = read_text(path) if path.exists() else ""
     return [] if is_template(text) else parse_articles(text)
 
@@ -58,7 +65,7 @@ def load_articles(project: Project) -> list[Article]:
 def require_articles(project: Project) -> list[Article]:
     if articles := load_articles(project):
         return articles
-    if (project.root / CONSTITUTION).exists():
+    if constitution_path(project).exists():
         raise Refusal(
             "ERR-BUILD-003",
             f"{CONSTITUTION} is empty or still a template.",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 BACKLOG = "BACKLOG.md"
 ITEMS = "docs/requirements"
 CONSTITUTION = "docs/isdlc/constitution.md"
+OVERVIEW = "docs/isdlc/project.md"
 HOME = ".isdlc"
 CONFIG = f"{HOME}/config.toml"
 STATE = f"{HOME}/state.json"
@@ -17,6 +18,8 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 class Project(NamedTuple):
     root: Path
     tell: Callable[[str], None] = lambda _activity: None  # says what slow work is under way
+    name: str = ""  # in a monorepo
+    top: Path | None = None  # the monorepo's root
 
     def item_dir(self, slug: str) -> Path:
         return self.root / ITEMS / slug

@@ -1,6 +1,8 @@
-"""The project's own files, with or without git."""
+"""The project's own files, with or without a repository."""
 
 import os
+import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,11 +10,22 @@ from isdlc.project import git
 from isdlc.project.layout import is_own_document
 from isdlc.scan.kinds import is_by_product, is_secret
 
+_LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
 
 def project_files(root: Path) -> list[str]:
-    listing = git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    paths = _walk(root) if listing is None else git.split(listing)
-    return sorted({path for path in paths if not (is_own_document(path) or is_by_product(path) or is_secret(path))})
+    paths = set(_listed(root))
+    return sorted(path for path in paths if not (is_own_document(path) or is_by_product(path) or is_secret(path)))
+
+
+def _listed(root: Path) -> Iterator[str] | list[str]:
+    if not shutil.which("git"):
+        return _walk(root)
+    if (listing := git.ask(root, *_LISTING)) is not None:
+        return git.split(listing)
+    with tempfile.TemporaryDirectory(prefix="isdlc-") as empty:  # git knows ignore files best, so lend it a repository
+        git.git(root, "init", "--quiet", "--bare", "--template=", empty)
+        return git.split(git.git(root, f"--git-dir={empty}", "--work-tree=.", *_LISTING))
 
 
 def _walk(root: Path) -> Iterator[str]:

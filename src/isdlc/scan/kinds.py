@@ -55,13 +55,44 @@ _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)|\.\w+_cache|"
     r"[^/]+\.egg-info)/|(?:\.DS_Store|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
 )
-_SECRET = re.compile(r"(?:^|/)(?:\.env[^/]*|id_[a-z0-9]+|\.netrc|\.npmrc|\.pypirc)$|\.(?:pem|key|p12|pfx)$")
+_TEST_LIKE = re.compile(
+    r"(?:^|/)(?:tests|__tests__|testdata)/|^(?:src/)?test(?:ing)?/|/src/test/|(?:^|/)(?:test_[^/]*|conftest\.py|tests\.py)$"
+    r"|[_.](?:test|spec)\.\w+$"
+)
+_NOT_WRITTEN_HERE = re.compile(
+    r"(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party|c?extern(?:als?)?|dist|site-packages|\.git|\.claude)/|^(?:build|target)/"
+    r"|\.(?:png|jpe?g|gif|ico|svg|pdf|zip|gz|whl|jar|so|dll|exe|woff2?|[to]tf|mo|pot?|csv|tsv|lock|sum|map|snap|ipynb"
+    r"|min\.\w+|pb\.go)$|-lock\.\w+$|_pb2\.py$|PKG-INFO$"
+)
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|(?:requirements|constraints)[^/]*\.(?:txt|in)|requirements/[^/]+\.txt"
+    r"|Pipfile|package(?:-lock)?\.json|pnpm-lock\.yaml|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|[^/]+\.lock"
+    r"|Dockerfile|\.tool-versions)$"
+)
+_SECRET = re.compile(
+    r"(?:^|/)(?:\.env[^/]*|id_[a-z0-9]+|(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini|txt)|\.netrc|\.npmrc|\.pypirc)$|\.(?:pem|key|p12|pfx)$"
+)
 
 
 def holding_inline_tests(test_commands: str) -> list[str]:
     """The source files in which these runners also find tests."""
     by_word = {"cargo": ["*.rs"], "vitest": ["*.js", "*.ts", "*.mjs", "*.tsx"], "doctest": ["*.py"]}
     return [pattern for word, patterns in by_word.items() if word in test_commands for pattern in patterns]
+
+
+def is_test_like(path: str) -> bool:
+    """A quick guess, for ranking. The gates go by TEST_PATTERNS and the project's settings."""
+    return bool(_TEST_LIKE.search(path))
+
+
+def is_worth_reading(path: str) -> bool:
+    """Not by its name binary, data, a translation, a lock file, built or vendored."""
+    return not _NOT_WRITTEN_HERE.search(path)
+
+
+def is_manifest(path: str) -> bool:
+    """Declares or locks dependencies, or the version of a runtime."""
+    return bool(_MANIFEST.search(path))
 
 
 def is_source(path: str) -> bool:

@@ -1,52 +1,75 @@
-"""Ranks files by the words that they share with a request (BM25, with a lift for the path)."""
+"""Ranks the files that a request will touch, with no model."""
 
 import math
-import re
-from pathlib import Path
+import tomllib
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from isdlc.scan.files import project_files
-from isdlc.scan.kinds import is_prose, is_source
+from isdlc.project.content import PACKAGED
+from isdlc.project.files import read_text
+from isdlc.scan.history import History
+from isdlc.scan.index import CodeIndex, any_of
+from isdlc.scan.neighbours import ties_to
+from isdlc.scan.signals import Request, Signals, gather
 
-_LARGEST_FILE = 500_000
-_MOST_WORDS = 30
-_COMMON = (
-    "the and for with that this from when should would into are not can add new use has have its but all "
-    "than then them they was were will also like want let such"
-)
+CONTENDERS = 60  # those whose order the best file's ties may still change
+_REASONS = {
+    "mentioned": "is named in the request",
+    "traceback": "is in the traceback",
+    "module": "is a module that the request names",
+    "quoted": "holds text that the request quotes",
+    "imports the best": "imports {best}",
+    "imported by the best": "is imported by {best}",
+    "changes with the best": "often changes with {best}",
+}
 
 
 class Match(NamedTuple):
     path: str
-    score: float
+    score: float  # the scores of all files sum to 1
     why: str
 
 
-def rank(root: Path, request: str, top: int = 8) -> list[Match]:
-    words = _words(request)
-    counts: dict[str, tuple[int, dict[str, int]]] = {}
-    for path in project_files(root):
-        file = root / path
-        if (is_source(path) or is_prose(path)) and file.is_file() and file.stat().st_size <= _LARGEST_FILE:
-            data = file.read_bytes().lower()
-            counts[path] = len(data), {word: n for word in words if (n := data.count(word.encode()))}
-    average = sum(size for size, _ in counts.values()) / len(counts) or 1 if counts else 1
-    rarity = {
-        word: math.log(1 + len(counts) / (0.5 + sum(word in found for _, found in counts.values()))) for word in words
-    }
-    matches = []
-    for path, (size, found) in counts.items():
-        damping = 1.2 * (0.25 + 0.75 * size / average)
-        scores = {word: rarity[word] * n / (n + damping) for word, n in found.items()}
-        scores |= {word: scores.get(word, 0) + rarity[word] / 2 for word in words if word in path.lower()}
-        if scores:
-            weight = 0.5 if is_prose(path) or "test" in path else 1
-            best = sorted(scores, key=scores.__getitem__, reverse=True)[:4]
-            matches.append(Match(path, weight * sum(scores.values()), "mentions " + ", ".join(best)))
-    return sorted(matches, key=lambda match: -match.score)[:top]
+def load_weights() -> dict[str, float]:
+    return tomllib.loads(read_text(PACKAGED / "scan-weights.toml"))
 
 
-def _words(request: str) -> list[str]:
-    words = (word for word in re.findall(r"[^\W\d]\w{2,}", request.lower()) if word not in _COMMON.split())
-    singular = (word.removesuffix("s") if len(word) > 4 else word for word in words)
-    return list(dict.fromkeys(singular))[:_MOST_WORDS]
+def weigh(signals: Signals, weights: Mapping[str, float]) -> float:
+    return sum(value * weights.get(name, 0) for name, value in signals.items())
+
+
+def rank(index: CodeIndex, history: History, text: str, top: int) -> list[Match]:
+    request, weights = Request(text), load_weights()
+    found, echoes = gather(index, request), history.echoes(request.title_words)
+    for path in found.keys() & echoes.keys():
+        found[path]["past commits"] = echoes[path][0]
+    order = sorted(found, key=lambda path: (-weigh(found[path], weights), path))
+    if not order:
+        return []
+    best, companions = order[0], history.companions(order[0])
+    ceiling = weigh(found[best], weights)
+    for path, ties in ties_to(index, best, order[:CONTENDERS]).items():
+        found[path] |= ties | {"changes with the best": companions.get(path, 0)}
+    odds = {path: math.exp(min(weigh(found[path], weights) - ceiling, 0)) for path in order}
+    total = sum(odds.values())
+    return [
+        Match(path, round(odds[path] / total, 4), _why(index, request, path, found[path], best, echoes.get(path)))
+        for path in sorted(order, key=lambda path: -odds[path])[:top]
+    ]
+
+
+def _why(
+    index: CodeIndex, request: Request, path: str, signals: Signals, best: str, echo: tuple[float, str] | None
+) -> str:
+    number = index.entries[path].number
+    reasons = [reason.format(best=best) for signal, reason in _REASONS.items() if signals.get(signal, 0) > 0.3]
+    if signals.get("defines"):
+        defined = [name for name in request.names if index.files.has(index.files.term("defines", name), number)]
+        spelled = (request.spelling(name) for name in sorted(defined, key=len, reverse=True)[:2])
+        reasons.insert(0, f"defines {', '.join(spelled)}")
+    query = any_of([index.parts.weighted("words", request.words), index.parts.weighted("title", request.title_words)])
+    if closest := index.parts.label(query, number):
+        reasons.insert(1, f"best match is {closest}")
+    if echo and echo[0] > 0.4:
+        reasons.insert(1, f'changed by "{echo[1]}"')
+    return "; ".join(reasons[:3]) or "shares words with the request"

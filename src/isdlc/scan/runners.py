@@ -23,7 +23,7 @@ class Commands(NamedTuple):
 
 
 def python(root: Path, files: list[str]) -> Commands:
-    found = {python: _modules_of(root, python) for python in _interpreters(root)}
+    found = {python: _modules_of(root, python) for python in interpreters(root)}
     python = next((python for python, modules in found.items() if "pytest" in modules), next(iter(found), "python"))
     modules, launch, warnings = found.get(python, []), f"{shell_word(python)} -m", []
     settings = (root / "pyproject.toml").read_bytes() if "pyproject.toml" in files else b""
@@ -98,7 +98,7 @@ BY_MANIFEST = {
 }
 
 
-def _interpreters(root: Path) -> list[str]:
+def interpreters(root: Path) -> list[str]:
     """The project's own environment if it has one, since no other holds its dependencies."""
     inside = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
     own = [os.path.join(folder, *inside) for folder in (".venv", "venv", "env")]

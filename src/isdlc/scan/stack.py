@@ -18,7 +18,7 @@ _LANGUAGES_OF = {
     runners.rust: ("Rust",),
     runners.maven: ("Java",),
 }
-_NOT_PRODUCT = r"(?:^|/)(?:docs?|examples?|tests?|fixtures|benchmarks?|vendor|\.\w+)(?:/|$)"
+NOT_PRODUCT = r"(?:^|/)(?:docs?|examples?|tests?|fixtures|benchmarks?|vendor|\.\w+)(?:/|$)"
 
 
 class Stack(NamedTuple):
@@ -42,7 +42,7 @@ def detect(root: Path) -> Stack:
     return Stack(
         files,
         languages,
-        [name for name in folders if not re.search(_NOT_PRODUCT, name)][:4],
+        [name for name in folders if not re.search(NOT_PRODUCT, name)][:4],
         [name for name in folders if "test" in name][:2],
         sorted(f"{name}/test" for name in packages - with_tests if f"{name}/test" in packages),
         [name for name in (*BY_MANIFEST, "setup.cfg", "requirements.txt") if name in files],
@@ -56,7 +56,7 @@ def _suites(root: Path, files: list[str], languages: list[str]) -> list[tuple[st
     places = {
         (folder, BY_MANIFEST[name]): None
         for folder, _, name in (path.rpartition("/") for path in files)
-        if name in BY_MANIFEST and "/" not in folder and not re.search(_NOT_PRODUCT, folder)
+        if name in BY_MANIFEST and "/" not in folder and not re.search(NOT_PRODUCT, folder)
     }
     if languages[:1] == ["Python"] and not any(kind is runners.python for _, kind in places):
         places["", runners.python] = None

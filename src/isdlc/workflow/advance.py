@@ -3,28 +3,29 @@
 from msgspec.structs import replace
 
 from isdlc.analysis.progress import record_pass
-from isdlc.gates import review
 from isdlc.gates.requirements import criteria
 from isdlc.gates.strategy import read_strategy
 from isdlc.gates.subject import Subject
 from isdlc.phases.answer import Answer
-from isdlc.project.files import locked, write_atomic
 from isdlc.project.layout import Project
 from isdlc.project.text import now
 from isdlc.workflow import transitions
-from isdlc.workflow.answers import REVIEW_DIFF, answer_for
-from isdlc.workflow.attention import attention
+from isdlc.workflow.answers import answer_for
 from isdlc.workflow.branch import keep_tree, require_branch
 from isdlc.workflow.build import Build
+from isdlc.workflow.debate import debated
 from isdlc.workflow.finish import commit_work, finish, unstable_hook
 from isdlc.workflow.gate import Verdict, run_gate
-from isdlc.workflow.state import State, load_state, require_build, save_state
+from isdlc.workflow.reviewing import open_review
+from isdlc.workflow.state import State, building, holding_checkout, load_state, require_build, save_state
+from isdlc.workflow.supervision import summary_of, unapproved
 from isdlc.workflow.upstream import follow_upstream
 
 
 def gate_check(project: Project, rerun: bool = False) -> Answer:
     build = require_build(load_state(project))
-    verdict = run_gate(project, build, rerun)
+    with holding_checkout(project):
+        verdict = run_gate(project, build, rerun)
     outcome = "would not pass" if verdict.blockers else "would pass"
     answer = answer_for(project, replace(build, blockers=verdict.blockers), f"The gate of {build.phase.id} {outcome}.")
     passing = not (verdict.blockers or build.waiting)
@@ -32,70 +33,78 @@ def gate_check(project: Project, rerun: bool = False) -> Answer:
 
 
 def advance(project: Project, rerun: bool = False) -> Answer:
-    with locked(project, "build", wait=2):
-        state = load_state(project)
-        build = require_build(state)
-        if build.waiting:
-            return answer_for(project, build, "")
-        phase = build.phase
-        require_branch(project, build)
-        state.active_workflow = build = follow_upstream(project, build)
-        verdict = run_gate(project, build, rerun)
-        if build.at_last_phase and not verdict.blockers and not commit_work(build, verdict.subject):
-            verdict = run_gate(project, build)  # a commit hook rewrote files
-            if not verdict.blockers and not commit_work(build, verdict.subject):
-                raise unstable_hook()
-        if build.at_last_phase and not verdict.blockers:
-            return finish(project, state, verdict.subject)
-        _apply(project, state, verdict)
-        build = require_build(state) if verdict.blockers else run_automatic(project, state)
-    summary = f"The gate of {phase.id} did not pass." if verdict.blockers else f"{phase.id} passed."
-    if verdict.blockers and build.phase != phase:
-        summary += f" Back to {build.phase.id}."
-    return answer_for(project, build, summary, brief=build.phase != phase)
+    with building(project) as state:
+        before = require_build(state)
+        if before.waiting:
+            return answer_for(project, before, "")
+        require_branch(project, before)
+        state.active_workflow = before = follow_upstream(project, before)
+        verdict = run_gate(project, before, rerun)
+        notes: list[str] = []
+        build, through = _apply(project, state, verdict, notes)
+        if through and before.at_last_phase:
+            if not commit_work(build, verdict.subject):  # a commit hook rewrote files
+                verdict = run_gate(project, build)
+                build, through = _apply(project, state, verdict, notes)
+                if through and not commit_work(build, verdict.subject):
+                    raise unstable_hook()
+            if through:
+                return finish(project, state, verdict.subject)
+        summary = _summary(before, build, through)
+        build = run_automatic(project, state, notes) if through else build
+    moved = (build.phase, build.step, build.round) != (before.phase, before.step, before.round)
+    return answer_for(project, build, summary, brief=moved, notes=notes)
 
 
-def run_automatic(project: Project, state: State) -> Build:
-    """Pass through the phases that need no worker, stopping at one whose gate refuses."""
-    build = require_build(state)
-    while build.phase.auto and not (build.blockers or build.at_last_phase):
-        build = _apply(project, state, run_gate(project, build))
+def run_automatic(project: Project, state: State, notes: list[str]) -> Build:
+    """Pass through the phases that need no worker, stopping at one that holds the build."""
+    build, through = require_build(state), True
+    while through and build.phase.auto and not (build.blockers or build.waiting or build.step or build.at_last_phase):
+        build, through = _apply(project, state, run_gate(project, build), notes)
     return build
 
 
-def _apply(project: Project, state: State, verdict: Verdict) -> Build:
-    build = require_build(state)
-    if verdict.blockers:
-        build = transitions.refused(build, verdict.blockers, verdict.failed)
-    else:
-        build = transitions.passed(_keep_results(build, verdict.subject), build.phase, now())
-        if "review" in build.phase.checks:
-            build = _open_review(build, verdict.subject)
+def _summary(before: Build, after: Build, through: bool) -> str:
+    if through:
+        return f"{before.phase.id} passed."
+    if after.blockers:
+        return f"The gate of {before.phase.id} did not pass." + f" Back to {after.phase.id}." * (
+            after.phase != before.phase
+        )
+    return "" if after.waiting else f"{before.phase.id} goes to the {after.step}, in round {after.round}."
+
+
+def _apply(project: Project, state: State, verdict: Verdict, notes: list[str]) -> tuple[Build, bool]:
+    """The build after this verdict, and whether its phase is through: gate, debate and approval."""
+    build, subject, blockers = require_build(state), verdict.subject, verdict.blockers
+    through = False
+    if not blockers:
+        build, blockers = debated(build, subject)
+    if blockers:
+        build = transitions.refused(build, blockers, verdict.failed)
+    elif build.step in ("", "settled"):
+        if pending := unapproved(build, subject):
+            build = transitions.paused(build, pending, summary_of(build, subject, pending))
+        else:
+            through = True
+            build = build if build.at_last_phase else _pass(build, subject, notes)
     state.active_workflow = build
     save_state(project, state)
-    return build
+    return build, through
 
 
-def _keep_results(build: Build, subject: Subject) -> Build:
-    phase = build.phase
-    if phase.analysis:
+def _pass(build: Build, subject: Subject, notes: list[str]) -> Build:
+    phase, known = build.phase, len(subject.attention)
+    if phase.analysis or phase.derives:
         record_pass(subject, phase)
+        notes += subject.attention[known:]
     if "requirements" in phase.checks:
         build = replace(build, criteria=dict(criteria(subject)))
-    if "red" in phase.checks:
+    if "red" in phase.checks and not build.checkpoints.red:
         tree = subject.code.tests_on_old_code
         keep_tree(subject.project, build, "red", tree)
-        marks = replace(build.checkpoints, red=tree, declared=read_strategy(subject).declared)
-        build = replace(build, checkpoints=marks)
-    return build
-
-
-def _open_review(build: Build, subject: Subject) -> Build:
-    """A verdict from before this moment was not given on this code, so it is filed away."""
-    work, report = subject.code, subject.folder / review.FILE
-    if report.exists():
-        earlier = len(list(subject.folder.glob("earlier-review-*.md")))
-        report.replace(subject.folder / f"earlier-review-{earlier + 1}.md")
-    write_atomic(subject.project.cache() / REVIEW_DIFF, work.trees.patch(build.checkpoints.base, work.tree) + "\n")
-    build = replace(build, reviewed_tree=work.tree)
-    return replace(build, for_reviewer=attention(build, subject))
+        build = replace(
+            build, checkpoints=replace(build.checkpoints, red=tree, declared=read_strategy(subject).declared)
+        )
+    build = transitions.passed(build, phase, now())
+    return open_review(build, subject) if "review" in build.phase.checks else build

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from isdlc.phases.answer import Answer, State
-from isdlc.project.layout import CACHE, Project
+from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import writable
 from isdlc.workflow.state import load_state
 
-REVIEW_DIFF = "review.diff"
 
-
-def status(project: Project, brief: bool = False) -> Answer:
+def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
     """`status`, and with the brief `next`."""
     state = load_state(project)
     if build := state.active_workflow:
-        return answer_for(project, build, f"Building {build.id}, {build.item}, at {build.phase.id}.", brief)
+        answer = answer_for(project, build, f"Building {build.id}, {build.item}, at {build.phase.id}.", brief)
+        return replace(answer, brief=_brief(project, build, part), parts=[], next="do the brief") if part else answer
     return Answer(
         state="idle",
         summary="No build is running.",
@@ -27,7 +28,10 @@ def status(project: Project, brief: bool = False) -> Answer:
 def answer_for(project: Project, build: Build, summary: str, brief: bool = False, notes: Sequence[str] = ()) -> Answer:
     state: State = "waiting" if build.waiting else "blocked" if build.blockers else "working"
     brief = brief and not build.waiting
-    if build.waiting:
+    if build.awaiting:
+        summary, notes = f"{summary} {build.waiting} It is waiting for a person.".strip(), [*notes, *build.summary]
+        step = "a person reviews it, then runs `isdlc approve` to go on, or `isdlc redo GUIDANCE`"
+    elif build.waiting:
         summary = f"{summary} {build.waiting} It is waiting for a person.".strip()
         step = "a person looks, then runs `isdlc approve` to let the work go on, or `isdlc cancel`"
     elif build.blockers:
@@ -44,6 +48,9 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         brief=_brief(project, build) if brief else None,
         writable=writable(build) if brief else [],
         commands=_commands(build) if brief else [],
+        parts=[_brief(project, build, part) for part in range(1, build.parts_in_hand + 1) if brief],
+        step=build.step if build.step in ("critic", "refiner") else None,
+        awaiting=build.awaiting or None,
         branch=build.branch,
         phases={phase.id: index < build.position for index, phase in enumerate(build.phases)},
         next=step,
@@ -51,29 +58,12 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
 
 
 def _commands(build: Build) -> list[str]:
-    if build.phase.writes == "documents":
-        return []
-    return [*(suite.by_hand for suite in build.settings.all_suites), *_checks(build)]
+    if build.phase.writes == "documents" or build.step == "critic":
+        return list(build.phase.tools)
+    return [*(suite.by_hand for suite in build.settings.all_suites), *build.check_commands, *build.phase.tools]
 
 
-def _checks(build: Build) -> list[str]:
-    return [*build.settings.checks.commands, *(command for article in build.articles for command in article.required)]
+def _brief(project: Project, build: Build, part: int = 0) -> str:
+    from isdlc.workflow.briefing import brief_for  # here, since `status` needs none
 
-
-def _brief(project: Project, build: Build) -> str:
-    from isdlc.phases.briefs import render_brief
-
-    checks = " and ".join(f"`{command}`" for command in _checks(build))
-    flagged = "".join(f"- {note}\n" for note in build.for_reviewer)
-    return render_brief(
-        project,
-        build.phase,
-        build.item,
-        build.title,
-        build.articles,
-        build.unattended,
-        test_command="` and `".join(suite.by_hand for suite in build.settings.all_suites),
-        then_checks=checks and f" Then {checks} must find nothing new.",
-        diff=f"{CACHE}/{REVIEW_DIFF}",
-        attention=flagged and f"\nThe engine flags these. Decide whether each is justified:\n\n{flagged}",
-    )
+    return brief_for(project, build, part)

@@ -13,7 +13,7 @@ from isdlc.workflow.build import Build
 
 def attention(build: Build, subject: Subject) -> list[str]:
     waivers = map(str, build.checkpoints.waivers)
-    approvals = [f"{a.what} {a.who} let the work go on. {a.why}".strip() for a in build.approvals]
+    approvals = [f"{a.what} {a.who} let the work go on. {a.why}".strip() for a in build.approvals if not a.phase]
     return [
         *waivers,
         *subject.attention,

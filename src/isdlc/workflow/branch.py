@@ -1,14 +1,17 @@
 """The repository's side of a build: whether one can start, its number and its branch."""
 
 import re
+from pathlib import Path
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project, is_own_document
 from isdlc.project.managed import differs_only_by_ours
+from isdlc.project.monorepo import registered
 from isdlc.project.text import some
 from isdlc.workflow.build import Build
+from isdlc.workflow.state import Counters, load_state
 
 
 def starting_point(project: Project) -> tuple[str, str]:
@@ -34,6 +37,9 @@ def require_clean(project: Project) -> None:
     paths = (line[3:] for line in git.split(listing))
     dirty = [path for path in paths if not (path.startswith(prefix) and is_own_document(path[len(prefix) :]))]
     dirty = [path for path in dirty if not is_installed(project, path.removeprefix(prefix))]
+    if project.top:  # other projects' work, and the shared documents, are not this build's to commit
+        theirs = tuple(f"{folder.relative_to(project.top).as_posix()}/" for folder in _siblings(project).values())
+        dirty = [path for path in dirty if not (path.startswith(theirs) or is_own_document(path))]
     if dirty:
         raise _cannot(f"These files have uncommitted changes: {some(dirty)}.", "Commit or stash them first.")
 
@@ -47,18 +53,29 @@ def is_installed(project: Project, path: str) -> bool:
     return differs_only_by_ours(data.decode("utf-8", "surrogateescape"), committed)
 
 
-def next_number(project: Project, label: str, counter: int) -> int:
+def take_id(project: Project, label: str, counters: Counters) -> str:
     """Past the counter, and past every number that a branch or an item already has."""
-    catalog = Catalog(project)
-    refs = git.git(project.root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+    catalog, counter = Catalog(project), f"next_{label.lower()}_id"
+    refs = git.git(project.root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/isdlc")
     built = (str(catalog.item(slug, None).meta.table("build").get("id")) for slug in catalog.folders)
-    used = re.findall(rf"(?m)(?:^|/){re.escape(label)}-(\d{{1,9}})\b", "\n".join([refs, *catalog.folders, *built]))
-    return max([counter, *(int(number) + 1 for number in used)])
+    used = re.findall(rf"(?m)(?:^|/){label}-(\d{{1,9}})\b", "\n".join([refs, *catalog.folders, *built]))
+    number = max([getattr(counters, counter, 1), *(int(number) + 1 for number in used)])
+    if hasattr(counters, counter):
+        setattr(counters, counter, number + 1)
+    return f"{label}-{number:04}"
 
 
-def branch_name(kind: str, build_id: str, slug: str) -> str:
+def new_branch_name(project: Project, template: str, kind: str, build_id: str, slug: str) -> str:
     readable = re.sub(r"[^A-Za-z0-9]+", "-", re.sub(r"^(?:REQ|BUG)-\d+-", "", slug)).strip("-")
-    return f"{kind}/{build_id}-{readable}"
+    parts = {"kind": kind, "id": build_id, "slug": readable}
+    name = (project.name and f"{project.name}/") + re.sub(r"\{(kind|id|slug)\}", lambda key: parts[key[1]], template)
+    if "{" in name or name[0] == "-" or git.ask(project.root, "check-ref-format", f"refs/heads/{name}") is None:
+        raise _cannot(
+            f'"{name}" cannot be a branch.', "Mend build.branch in the config: it takes {kind}, {id} and {slug}."
+        )
+    if any(branch_tip(project, "/".join(name.split("/")[:end])) for end in range(1, name.count("/") + 2)):
+        raise _cannot(f"{name} clashes with a branch that exists.", "Rename that branch, or change build.branch.")
+    return name
 
 
 def branch_tip(project: Project, branch: str) -> str | None:
@@ -67,15 +84,34 @@ def branch_tip(project: Project, branch: str) -> str | None:
 
 def enter_branch(project: Project, build: Build) -> None:
     if git.current_branch(project.root) != build.branch:
-        create = [] if branch_tip(project, build.branch) else ["--no-track", "--create"]
-        try:
-            git.git(project.root, "switch", "--quiet", *create, build.branch)
-        except Refusal as refusal:
-            raise _cannot(refusal.message, refusal.fix) from None
+        switch(project, build.branch, *([] if branch_tip(project, build.branch) else ["--no-track", "--create"]))
+
+
+def switch(project: Project, name: str, *options: str) -> None:
+    try:
+        git.git(project.root, "switch", "--quiet", *options, name)
+    except Refusal as refusal:
+        raise _cannot(refusal.message, refusal.fix) from None
+
+
+def leave_siblings_branch(project: Project) -> None:
+    """A new build must not start on top of another project's unfinished one."""
+    for name, folder in _siblings(project).items():
+        theirs = load_state(Project(folder, name=name)).active_workflow
+        if theirs and theirs.branch == git.current_branch(project.root) != theirs.base_branch:
+            switch(project, theirs.base_branch)
+
+
+def _siblings(project: Project) -> dict[str, Path]:
+    top = project.top
+    return {name: top / path for name, path in registered(top).items() if name != project.name} if top else {}
 
 
 def require_branch(project: Project, build: Build) -> None:
-    if git.current_branch(project.root) != build.branch:
+    current = git.current_branch(project.root) or ""
+    if current.partition("/")[0] in _siblings(project):
+        enter_branch(project, build)  # uncommitted work comes along, and each commit holds one project's files
+    elif current != build.branch:
         raise _cannot(
             f"{build.item} is being built on {build.branch}, which is not checked out.",
             f"Run `isdlc build {build.item}` to go back to it, or `isdlc cancel`.",

@@ -1,12 +1,15 @@
 """A running build, with its workflow, settings and rules as they were frozen at its start."""
 
+from typing import Literal
+
 from msgspec import Struct, field
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Checkpoints
-from isdlc.phases.definition import Phase
+from isdlc.phases.definition import Phase, Workflow
 from isdlc.project.config import Config
 from isdlc.project.constitution import Article
+from isdlc.project.layout import CACHE
 
 _RED_RUN = ("test-failing", "run-broken", "run-timeout")
 
@@ -18,6 +21,8 @@ class Approval(Struct, frozen=True):
     why: str
     how: str
     tree: str
+    phase: str = ""  # whose work was approved, if it was not a breaker
+    documents: str = ""  # their digest
 
 
 class Strikes(Struct, frozen=True):
@@ -29,6 +34,20 @@ class Strikes(Struct, frozen=True):
     rejections: int = 0
 
 
+class Modes(Struct, frozen=True):
+    supervised: bool = False
+    debate: bool = False
+    fan_out: bool = True
+
+
+def diff_name(part: int) -> str:
+    return f"{CACHE}/review{f'-{part}' if part else ''}.diff"
+
+
+def part_name(part: int) -> str:
+    return f"review-parts/{part}.md"
+
+
 class Build(Struct, frozen=True, kw_only=True):
     type: str
     id: str
@@ -38,20 +57,45 @@ class Build(Struct, frozen=True, kw_only=True):
     base_branch: str
     base_commit: str
     started_at: str
-    unattended: bool
-    phases: tuple[Phase, ...]
+    unattended: bool = False
+    modes: Modes = field(default_factory=Modes)
+    workflow: Workflow
     settings: Config
-    articles: list[Article]
+    articles: list[Article] = field(default_factory=list)
     checkpoints: Checkpoints
     passed: dict[str, str] = field(default_factory=dict)  # phase -> when
+    reused: list[str] = field(default_factory=list)  # passed by an analysis before the build
+    step: Literal["", "critic", "refiner", "settled"] = ""  # of a debate
+    round: int = 0
+    guidance: str = ""  # from `redo`
     blockers: list[Blocker] = field(default_factory=list)  # of the last refusal
     strikes: Strikes = field(default_factory=Strikes)
     waiting: str = ""  # why a person is needed
+    awaiting: str = ""  # the phase that they are to approve
+    summary: list[str] = field(default_factory=list)  # of that phase
     approvals: list[Approval] = field(default_factory=list)
     criteria: dict[str, str] = field(default_factory=dict)  # as they first passed
     history: list[str] = field(default_factory=list)  # events that the report must tell
     for_reviewer: list[str] = field(default_factory=list)
     reviewed_tree: str = ""
+    review_parts: int = 0
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        return self.workflow.phases
+
+    @property
+    def parts_in_hand(self) -> int:
+        return self.review_parts if "review" in self.phase.checks else 0
+
+    @property
+    def critique(self) -> str:
+        return f"critiques/{self.phase.id}-{self.round}.md"
+
+    @property
+    def check_commands(self) -> list[str]:
+        required = (command for article in self.articles for command in article.required)
+        return [*self.settings.checks.commands, *required, *self.phase.run]
 
     @property
     def position(self) -> int:

@@ -12,10 +12,13 @@ from isdlc.project.files import locked
 from isdlc.project.layout import Project
 from isdlc.project.text import now, one_line, some
 from isdlc.workflow import transitions
+from isdlc.workflow.advance import advance
 from isdlc.workflow.answers import answer_for
+from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Approval
 from isdlc.workflow.gate import run_gate
-from isdlc.workflow.state import CORRUPT, load_state, recover_state, require_build, save_state
+from isdlc.workflow.state import CORRUPT, building, load_state, recover_state, require_build, save_state
+from isdlc.workflow.supervision import documents_digest
 
 
 def cancel(project: Project) -> Answer:
@@ -47,24 +50,27 @@ def cancel(project: Project) -> Answer:
 
 
 def approve(project: Project, reason: str, how: str) -> Answer:
-    with locked(project, "build", wait=2):
-        state = load_state(project)
+    with building(project) as state:
         build = require_build(state)
         if not build.waiting:
             raise Refusal("ERR-BUILD-009", "Nothing is waiting for approval.", "Run `isdlc status`.")
+        require_branch(project, build)
         tree = Trees(project.root).snapshot(build.checkpoints.left_alone)
-        approval = Approval(build.waiting, _person(project), now(), one_line(reason), how, tree)
+        phase = next((phase for phase in build.phases if phase.id == build.awaiting), None)
+        documents = documents_digest(project, build, phase) if phase else ""
+        approval = Approval(
+            build.waiting, _person(project), now(), one_line(reason), how, tree, build.awaiting, documents
+        )
         state.active_workflow = build = transitions.approved(build, approval)
         save_state(project, state)
-    return answer_for(project, build, "Approved. The work can go on.")
+        return advance(project) if phase else answer_for(project, build, "Approved. The work can go on.")
 
 
 def waive(project: Project, reason: str, how: str, only: str = "") -> Answer:
     """Lift the gate's present blockers that a person may lift, or those of them that mention `only`."""
     if not reason.strip():
         raise Refusal("ERR-BUILD-009", "A waiver needs a reason.", "Say why; it heads the report.")
-    with locked(project, "build", wait=2):
-        state = load_state(project)
+    with building(project) as state:
         build = require_build(state)
         verdict = run_gate(project, build)
         # Never one that has appeared since the refusal that the person is answering.

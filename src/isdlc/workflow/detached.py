@@ -37,11 +37,12 @@ def _tell(activity: str) -> None:
 
 def _work(job: str, root: str, rerun: str) -> None:
     from isdlc.project.config import load_config
+    from isdlc.project.monorepo import find_project
     from isdlc.workflow.baseline import measure_baseline
     from isdlc.workflow.gate import judge
     from isdlc.workflow.state import load_state, require_build
 
-    project = Project(Path(root), _tell)
+    project = find_project(Path(root))._replace(root=Path(root), tell=_tell)
     if job == "baseline":
         measure_baseline(project, load_config(project), "worker")
     else:

@@ -53,6 +53,7 @@ class Evidence(Struct, kw_only=True):
     criteria: list[Trace]
     runs: dict[str, Seen]
     checks: dict[str, str]
+    reviewed: bool
     findings: list[str]
     files: dict[str, str]
     changed_expectations: dict[str, str]
@@ -91,6 +92,7 @@ def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) 
         criteria=traces(subject),
         runs={name: _seen(work.run(tree)) for name, tree in trees.items() if tree},
         checks=subject.measured,
+        reviewed=subject.has("review"),
         findings=[
             f"{severity}: {text}" for severity, text in (review.findings(subject) if subject.has("review") else [])
         ],

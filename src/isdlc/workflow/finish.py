@@ -14,7 +14,7 @@ from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
-from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, Project
+from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, OVERVIEW, Project
 from isdlc.project.text import clip, now, one_line
 from isdlc.workflow import evidence as evidence_file
 from isdlc.workflow import report
@@ -63,7 +63,7 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
     return Answer(
         item=build.item,
         state="done",
-        summary=f"{build.id} is done: tested, reviewed and committed on {build.branch}.",
+        summary=f"{build.id} is done: tested{', reviewed' * evidence.reviewed} and committed on {build.branch}.",
         notes=evidence.attention,
         branch=build.branch,
         phases=dict.fromkeys((phase.id for phase in build.phases), True),
@@ -95,4 +95,4 @@ def _comes_along(project: Project, path: str) -> bool:
     """Our documents, and nothing of the user's that merely lies near them."""
     if path.startswith(f"{ITEMS}/"):
         return (project.item_dir(path.split("/")[2]) / meta_file.FILE).is_file()
-    return path in (BACKLOG, CONSTITUTION) or (path.startswith(f"{HOME}/") and not path.endswith(".json"))
+    return path in (BACKLOG, CONSTITUTION, OVERVIEW) or (path.startswith(f"{HOME}/") and not path.endswith(".json"))

@@ -5,18 +5,18 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.checks import run_checks
 from isdlc.gates.ledger import RESULTS, Ledger, NeedsRun
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
-from isdlc.phases.briefs import placeholders
 from isdlc.phases.definition import Phase
+from isdlc.phases.gate import check_phase, subject_of
 from isdlc.project.files import locked
 from isdlc.project.layout import Project
 from isdlc.project.text import some
 from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Build
 from isdlc.workflow.detached import CAN_DETACH, run_detached
+from isdlc.workflow.reviewing import merge_parts
 from isdlc.workflow.upstream import follow_upstream
 
 _LONG_SECONDS = 10
@@ -45,11 +45,9 @@ def judge(project: Project, build: Build, rerun: bool = False, role: Literal["",
     with locked(project, "tests", wait=None):
         for _ in range(2):
             work = Work(project, build.settings, build.checkpoints, Ledger(project.cache() / RESULTS, rerun, role))
-            subject = Subject(
-                project, build.item, placeholders(project, build.phases), work, build.phases, build.articles
-            )
-            early = _out_of_phase(phases, work)
-            verdict = Verdict(subject, [early], build.phase) if early else check_phases(subject, phases)
+            subject = subject_of(project, build.item, build.workflow, work, build.articles)
+            early = out_of_phase(phases, work) or (merge_parts(build, subject) if build.parts_in_hand else [])
+            verdict = Verdict(subject, early, build.phase) if early else check_phases(subject, phases)
             moved = work.trees.changes(work.tree, work.snapshot()) if work.ran_in_place else {}
             if not moved:
                 return verdict
@@ -64,21 +62,22 @@ def judge(project: Project, build: Build, rerun: bool = False, role: Literal["",
 
 def check_phases(subject: Subject, phases: Sequence[Phase]) -> Verdict:
     for phase in phases:
-        if blockers := run_checks(subject, phase.checks):
+        if blockers := check_phase(subject, phase):
             return Verdict(subject, blockers, phase)
     return Verdict(subject, [], phases[-1])
 
 
-def _out_of_phase(phases: Sequence[Phase], work: Work) -> Blocker | None:
+def out_of_phase(phases: Sequence[Phase], work: Work) -> list[Blocker]:
     """Until a phase may write code, the code stays as it was."""
     early = [] if any(phase.writes == "code" for phase in phases) else work.code_changed(work.checkpoints.start)
     if not early:
-        return None
+        return []
     before_red = "red" in phases[-1].checks
     when = "before any test was seen red" if before_red else "in a phase that changes none"
-    return Blocker(
+    blocker = Blocker(
         "no-red" if before_red else "out-of-phase",
         f"The code changed {when}: {some(early)}.",
         "Put those back as they were. If they are test files, add them to tests.paths in the config, "
         "then cancel and build again.",
     )
+    return [blocker]

@@ -22,6 +22,8 @@ class Rule(Struct, array_like=True):
 
 def writable(build: Build) -> list[str]:
     """In gitignore syntax."""
+    if build.step == "critic":
+        return [f"/{ITEMS}/{build.item}/{build.critique}"]
     if build.phase.writes == "code":
         return ["/**"]
     own = [f"/{ITEMS}/{build.item}/**"]
@@ -42,6 +44,8 @@ def edit_rules(build: Build) -> list[Rule]:
         *(_exact(name, f"{phase}, and its settings and rules are frozen.") for name in (CONFIG, CONSTITUTION)),
         _exact(folder + "code-review-report.md", f"You wrote the code. Launch {REVIEWER} instead.", ORCHESTRATOR),
     ]
+    for judged in ("critiques/", "review-parts/"):
+        rules.append(Rule(judged, re.escape(folder + judged), f"It is your work. Launch {REVIEWER}.", ORCHESTRATOR))
     if build.is_red:
         corridor = "The tests are red. Mend the code and run `isdlc advance`; the criteria stay as they are."
         rules.append(_exact(folder + "requirements-spec.md", corridor))

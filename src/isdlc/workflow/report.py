@@ -22,12 +22,15 @@ def render_report(evidence: Evidence) -> str:
     ]
     runs = [table_row(_RUNS[name], _outcome(seen)) for name, seen in evidence.runs.items()]
     checks = [table_row(name[0].upper() + name[1:], result) for name, result in evidence.checks.items()]
+    signers = sorted({approval.who for approval in evidence.approvals if approval.phase})
+    phases = some(dict.fromkeys(approval.phase for approval in evidence.approvals if approval.phase))
+    signed = f" {inline(some(signers))} approved {phases}." if signers else ""
     sections = {
         "Needs your attention": [f"- {inline(note)}" for note in attention] or ["Nothing."],
-        "Criteria": ["| Criterion | Test | Seen red | Seen green |", "|---|---|---|---|", *proofs],
+        "Criteria": proofs and ["| Criterion | Test | Seen red | Seen green |", "|---|---|---|---|", *proofs],
         "Checks": ["| Check | Result |", "|---|---|", *runs, *checks],
         "Review": [
-            "Approved.",
+            f"{'Approved' if evidence.reviewed else 'This workflow has none'}.{signed}",
             *[""] * bool(evidence.findings),
             *(f"- {inline(f)}" for f in evidence.findings),
         ],
@@ -37,7 +40,7 @@ def render_report(evidence: Evidence) -> str:
             f"Commit {evidence.commit[:12]}, from {evidence.base_commit[:12]}. Check it with `isdlc verify`.",
         ],
     }
-    parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items()]
+    parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]
     return "\n\n".join([f"# {evidence.id}: {inline(evidence.title)}", *parts]) + "\n"
 
 

@@ -1,66 +1,40 @@
-"""The `build` verb: start a build, go on with the running one, or take up a cancelled one."""
-
-from typing import NamedTuple
+"""Start a build, go on with the running one, or take up a cancelled one."""
 
 from msgspec.structs import replace
 
-from isdlc.analysis.progress import make_current, standing
 from isdlc.analysis.take import take
 from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.item import Item
-from isdlc.backlog.planning import waiting_on
-from isdlc.backlog.resolve import find
+from isdlc.backlog.resolve import find, is_reference
 from isdlc.backlog.store import changing
-from isdlc.gates.requirements import criteria
-from isdlc.gates.subject import Subject
-from isdlc.gates.tree import Trees
 from isdlc.phases.answer import Answer
-from isdlc.phases.briefs import placeholders
-from isdlc.phases.definition import load_workflow
-from isdlc.project.config import Config, load_config
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.git import current_branch
-from isdlc.project.layout import CONFIG, Project
-from isdlc.project.text import now
+from isdlc.project.layout import Project
+from isdlc.trackers.references import parse_reference
 from isdlc.workflow import branch
 from isdlc.workflow.advance import run_automatic
 from isdlc.workflow.answers import answer_for
-from isdlc.workflow.baseline import record_baseline
+from isdlc.workflow.begin import Options, begin, require_settings
 from isdlc.workflow.build import Build, Strikes
-from isdlc.workflow.state import State, load_state, save_state
-
-
-class Options(NamedTuple):
-    light: bool = False
-    from_start: bool = False
-    accept: bool = False
-    add: bool = False
-    yes: bool = False
-    unattended: bool = False
+from isdlc.workflow.going_back import go_back
+from isdlc.workflow.state import State, building, save_state
 
 
 def start(project: Project, query: str, options: Options) -> Answer:
     articles = require_articles(project)
-    with locked(project, "build", wait=2):
-        state = load_state(project)
+    with building(project) as state:
         notes: list[str] = []
         if build := state.active_workflow:
-            _require_same_item(project, build, query)
+            item = None if query == build.item else find(Catalog(project), query)
+            require_idle_or(state, item.slug if item else query)
             summary = f"Going on with {build.id}."
-            if options.from_start or (options.light and not all(phase.light for phase in build.phases)):
+            lighter = options.trimmed(build.workflow) != build.workflow
+            if options.from_start or lighter or options.workflow not in (None, build.type):
                 notes = ["The running build keeps its phases. Run `isdlc cancel` first to change them."]
+            build = replace(build, modes=replace(build.modes, supervised=build.modes.supervised or options.supervised))
         else:
-            settings = _require_settings(project)
-            branch.starting_point(project)
-            codes = ("ERR-BUILD-001", "ERR-BUILD-006")
-            slug, item = take(project, query, codes, may_add=options.add, yes=options.yes)
-            earlier = state.cancelled.pop(slug, None)
-            if earlier and branch.branch_tip(project, earlier.branch) and _holds_work(project, earlier):
-                build = _take_up(project, earlier, settings, options)
-            else:
-                build, notes = _begin(project, state, slug, item, settings, options)
+            build, notes = _new_or_cancelled(project, state, query, options)
             build = replace(build, articles=articles)
             summary = f"Building {build.id} on {build.branch}."
         state.active_workflow = build = replace(build, unattended=options.yes or options.unattended)
@@ -70,13 +44,12 @@ def start(project: Project, query: str, options: Options) -> Answer:
         branch.keep_tree(project, build, "base", build.checkpoints.base)
         with changing(project, build.item) as meta:
             meta.merge("build", id=build.id, status="building", branch=build.branch)
-        build = run_automatic(project, state)
+        build = run_automatic(project, state, notes)
     return answer_for(project, build, summary, brief=True, notes=notes)
 
 
-def _require_same_item(project: Project, build: Build, query: str) -> None:
-    item = None if query == build.item else find(Catalog(project), query)
-    if query != build.item and (not item or item.slug != build.item):
+def require_idle_or(state: State, slug: str | None) -> None:
+    if (build := state.active_workflow) and build.item != slug:
         raise Refusal(
             "ERR-BUILD-002",
             f"{build.item} is already being built here, and is at {build.phase.id}.",
@@ -84,72 +57,47 @@ def _require_same_item(project: Project, build: Build, query: str) -> None:
         )
 
 
-def _require_settings(project: Project) -> Config:
-    settings = load_config(project)
-    if not settings.all_suites:
-        fix = f'Set tests.command in {CONFIG}, such as "python -m pytest -q --junitxml={{junit}}".'
-        raise Refusal("ERR-BUILD-004", "There is no test command, so nothing could be proven.", fix)
-    return settings
-
-
-def _begin(
-    project: Project, state: State, slug: str, item: Item, settings: Config, options: Options
-) -> tuple[Build, list[str]]:
-    branch.require_clean(project)
-    workflow = load_workflow(project)
-    phases = tuple(phase for phase in workflow.phases if phase.light or not options.light)
-    subject = Subject(project, slug, placeholders(project, phases))
-    meta = make_current(subject, item.meta, from_start=options.from_start, accept=options.accept, yes=options.yes)
-    reused = standing(subject, meta, phases)
-    checkpoints, notes = record_baseline(project, settings)
-    if unmet := waiting_on(Catalog(project), item):
-        notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
-    if len(reused) > 1:
-        notes.insert(0, f"Reusing the analysis, up to {reused[-1].id}.")
-    number = branch.next_number(project, workflow.label, state.counters.next_req_id)
-    state.counters.next_req_id = number + 1
-    build_id = f"{workflow.label}-{number:04}"
-    base_branch, base_commit = branch.starting_point(project)
-    build = Build(
-        type="feature",
-        id=build_id,
-        item=slug,
-        title=item.title,
-        branch=branch.branch_name(workflow.branch, build_id, slug),
-        base_branch=base_branch,
-        base_commit=base_commit,
-        started_at=now(),
-        unattended=False,
-        phases=phases,
-        settings=settings,
-        articles=[],
-        checkpoints=checkpoints,
-        passed={phase.id: now() for phase in reused},
-        criteria=dict(criteria(subject)) if any("requirements" in phase.checks for phase in reused) else {},
+def _new_or_cancelled(project: Project, state: State, query: str, options: Options) -> tuple[Build, list[str]]:
+    require_settings(project)
+    branch.starting_point(project)
+    is_report = options.workflow == "fix" and (not is_reference(query) or bool(parse_reference(project, query)))
+    slug, item = take(
+        project, query, ("ERR-BUILD-001", "ERR-BUILD-006"), may_add=options.add or is_report, yes=options.yes
     )
-    return build, subject.attention + notes
+    earlier = state.cancelled.pop(slug, None)
+    if earlier and options.workflow in (None, earlier.type) and _holds_work(project, earlier):
+        return _take_up(project, earlier, options), []
+    if earlier and current_branch(project.root) == earlier.branch and _is_unmoved(project, earlier):
+        branch.switch(project, earlier.base_branch)
+    return begin(project, state, slug, item, options)
 
 
 def _holds_work(project: Project, earlier: Build) -> bool:
     """If the user has left its branch and that has no commit of its own, there is nothing to go back to."""
     on_it = current_branch(project.root) == earlier.branch
-    return on_it or branch.branch_tip(project, earlier.branch) != earlier.base_commit
+    return on_it or bool(branch.branch_tip(project, earlier.branch) and not _is_unmoved(project, earlier))
 
 
-def _take_up(project: Project, earlier: Build, settings: Config, options: Options) -> Build:
-    """Its checkpoints stand, so cancelling is no way round a gate; only the settings are read afresh."""
+def _is_unmoved(project: Project, earlier: Build) -> bool:
+    return branch.branch_tip(project, earlier.branch) == earlier.base_commit
+
+
+def _take_up(project: Project, earlier: Build, options: Options) -> Build:
+    """Its checkpoints and supervision stand, so cancelling is no way round a gate. The settings are read afresh."""
     if current_branch(project.root) != earlier.branch:
         branch.require_clean(project)
         branch.enter_branch(project, earlier)
-    event = "The build was cancelled and taken up again"
-    event += " with other settings." if settings != earlier.settings else "."
-    phases = tuple(phase for phase in earlier.phases if phase.light or not options.light)
-    build = replace(earlier, settings=settings, phases=phases, waiting="", strikes=Strikes())
-    if options.from_start:
-        with changing(project, build.item) as meta:
-            meta.reopen()
-        tree = Trees(project.root).snapshot(build.checkpoints.left_alone)
-        if build.checkpoints.red:
-            event += " It began again from the start, so its tests were frozen anew."
-        build = replace(build, passed={}, blockers=[], checkpoints=replace(build.checkpoints, start=tree, red=None))
-    return replace(build, history=list(dict.fromkeys([*build.history, event])))
+    settings = require_settings(project)
+    event = f"The build was cancelled and taken up again{' with other settings' * (settings != earlier.settings)}."
+    modes = options.modes(settings)
+    build = replace(
+        earlier,
+        settings=settings,
+        workflow=options.trimmed(earlier.workflow),
+        modes=replace(modes, supervised=modes.supervised or (earlier.modes.supervised and not options.by_person)),
+        waiting="",
+        awaiting="",
+        strikes=Strikes(),
+        history=list(dict.fromkeys([*earlier.history, event])),
+    )
+    return go_back(project, build, build.phases[0], options.by_person) if options.from_start else build

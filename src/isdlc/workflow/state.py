@@ -1,13 +1,14 @@
 """`.isdlc/state.json`: one a worktree, written only here and only under the build lock."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
 from isdlc.project.errors import Refusal
-from isdlc.project.files import write_atomic
+from isdlc.project.files import locked, write_atomic
 from isdlc.project.layout import STATE, Project
 from isdlc.project.text import now
 from isdlc.workflow.build import Build
@@ -81,6 +82,18 @@ def _keep_foreign_copy(project: Project) -> None:
 def _set_aside(project: Project, kind: str) -> None:
     path = project.root / STATE
     write_atomic(path.with_name(f"state.{kind}-{now().replace(':', '')}.json"), path.read_bytes())
+
+
+@contextmanager
+def building(project: Project) -> Iterator[State]:
+    """The state, for the one command that may change it."""
+    with locked(project, "build", wait=2), holding_checkout(project):
+        yield load_state(project)
+
+
+def holding_checkout(project: Project) -> AbstractContextManager[None]:
+    """A monorepo's projects share one checkout, so they take turns with its branch."""
+    return locked(Project(project.top), "checkout", wait=None) if project.top else nullcontext()
 
 
 def require_build(state: State) -> Build:

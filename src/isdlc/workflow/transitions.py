@@ -15,7 +15,9 @@ _REJECTED = "review-finding"
 
 def passed(build: Build, phase: Phase, when: str) -> Build:
     strikes = Strikes(rejections=build.strikes.rejections)
-    return replace(build, passed=build.passed | {phase.id: when}, blockers=[], strikes=strikes)
+    return replace(
+        build, passed=build.passed | {phase.id: when}, blockers=[], strikes=strikes, step="", round=0, guidance=""
+    )
 
 
 def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
@@ -25,7 +27,7 @@ def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
     if build.phase.back_to and (rejected or failed.writes != "documents"):
         order = [phase.id for phase in build.phases]
         target = max(order.index(build.phase.back_to), 0 if rejected else order.index(failed.id))
-        build = replace(build, passed={key: when for key, when in build.passed.items() if key in order[:target]})
+        build = replace(rewound(build, build.phases[target]), blockers=blockers)
     if rejected:
         build = replace(build, strikes=replace(build.strikes, rejections=build.strikes.rejections + 1))
     elif build.is_red:
@@ -33,8 +35,30 @@ def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
     return replace(build, waiting=_why_wait(build))
 
 
+def rewound(build: Build, target: Phase) -> Build:
+    """Back at a phase, with the approvals of it and of those after it void."""
+    again = [phase.id for phase in build.phases[build.phases.index(target) :]]
+    return replace(
+        build,
+        passed={name: when for name, when in build.passed.items() if name not in again},
+        reused=[name for name in build.reused if name not in again],
+        approvals=[approval for approval in build.approvals if approval.phase not in again],
+        blockers=[],
+        step="",
+        round=0,
+        waiting="",
+        awaiting="",
+    )
+
+
+def paused(build: Build, phase: Phase, summary: list[str]) -> Build:
+    why = "passed its gate" if phase == build.phase else "was edited after it was approved"
+    return replace(build, waiting=f"{phase.id} {why}.", awaiting=phase.id, summary=summary, blockers=[])
+
+
 def approved(build: Build, approval: Approval) -> Build:
-    return replace(build, waiting="", strikes=Strikes(), approvals=[*build.approvals, approval])
+    strikes = build.strikes if build.awaiting else Strikes()
+    return replace(build, waiting="", awaiting="", strikes=strikes, approvals=[*build.approvals, approval])
 
 
 def waived(build: Build, waivers: list[Waiver]) -> Build:

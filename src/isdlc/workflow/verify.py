@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.resolve import resolve
@@ -13,11 +14,11 @@ from isdlc.gates.blocker import Blocker
 from isdlc.gates.ledger import Ledger
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.strategy import strategy_of
-from isdlc.gates.subject import Subject, Unreadable
+from isdlc.gates.subject import Unreadable
 from isdlc.gates.tree import Trees
 from isdlc.gates.work import Work
-from isdlc.phases.briefs import placeholders
 from isdlc.phases.definition import Workflow, load_workflow
+from isdlc.phases.gate import subject_of
 from isdlc.project import git
 from isdlc.project.config import Config, load_config
 from isdlc.project.constitution import Article, load_articles
@@ -26,7 +27,7 @@ from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, ITEMS, Project
 from isdlc.project.text import some
 from isdlc.workflow.evidence import FILE, Evidence, traces
-from isdlc.workflow.gate import check_phases
+from isdlc.workflow.gate import check_phases, out_of_phase
 
 _BUILD_AGAIN = "Reopen the item and build it again, so that the evidence is of this tree."
 
@@ -84,14 +85,14 @@ def _verify_item(
                 f"The code is not the tree that was tested and reviewed for {slug}. {edited and f'Changed: {edited}.'}"
             )
             result.blockers.append(Blocker("evidence-stale", message.strip(), _BUILD_AGAIN))
-        subject = Subject(project, slug, placeholders(project, phases), work, phases, articles)
+        subject = subject_of(project, slug, replace(workflow, phases=tuple(phases)), work, articles)
         try:
             marks.declared = strategy_of(subject).declared
         except Unreadable as unreadable:
             result.blockers.append(unreadable.blocker)
             return
         marks.red = work.tests_on_old_code if subject.has("red") else None
-        blockers = check_phases(subject, phases).blockers
+        blockers = out_of_phase(phases, work) or check_phases(subject, phases).blockers
         if not blockers and traces(subject) != evidence.criteria:
             message = f"The criteria and tests in {subject.path(FILE)} are not what the tree gives."
             blockers = [Blocker("evidence-false", message, _BUILD_AGAIN)]
@@ -104,9 +105,10 @@ def _rules_at(
     project: Project, commit: str, kind: str, folder: Path, notes: list[str]
 ) -> tuple[Config, list[Article], Workflow]:
     """From the base, where the branch under test could not have changed them."""
-    for name in (CONFIG, CONSTITUTION, f"{HOME}/workflows/{kind}.toml"):
-        if (text := git.ask(project.root, "cat-file", "blob", f"{commit}:./{name}")) is not None:
-            write_atomic(folder / name, text + "\n")
+    for root in filter(None, (project.top, project.root)):
+        wanted = (CONSTITUTION, CONFIG, f"{HOME}/workflows", f"{HOME}/briefs")[: None if root == project.root else 1]
+        for name in git.split(git.git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", *wanted)):
+            write_atomic(folder / name, git.git(root, "cat-file", "blob", f"{commit}:./{name}") + "\n")
     then = Project(folder)
     if not (folder / CONFIG).exists():
         notes.append(f"The base has no {CONFIG}, so this branch's own settings were used.")

@@ -1,0 +1,84 @@
+"""The briefs of an attended analysis: one step at a time, each ending in a menu."""
+
+import re
+from collections.abc import Iterator
+from string import Template
+
+from isdlc.backlog.meta import Meta
+from isdlc.gates.blocker import Blocker
+from isdlc.gates.markdown import has_content, sections
+from isdlc.gates.subject import Subject, Unreadable
+from isdlc.phases.steps import Step
+from isdlc.project.content import content_path
+from isdlc.project.errors import Refusal
+from isdlc.project.files import read_text
+from isdlc.project.layout import ITEMS, Project
+from isdlc.project.text import now, quoted
+
+MENU = "[E] Elaborate with all three voices   [C] Continue   [S] Skip the rest of this phase   or type your feedback"
+DECISIONS = "decisions.md"
+_MOST_ELABORATIONS = 2
+
+
+def voices(project: Project) -> dict[str, str]:
+    """From the one agent file."""
+    return dict(
+        re.findall(r"(?m)^- ([a-z-]+): (.+)$", read_text(content_path(project, "claude/agents/roundtable-analyst.md")))
+    )
+
+
+def step_text(project: Project, step: Step, agenda: list[Step]) -> str:
+    lead = f"The {step.persona.replace('-', ' ')} leads, and {voices(project).get(step.persona, 'asks the questions.')}"
+    number = [one.id for one in agenda].index(step.id) + 1
+    place = f"Step {step.id}, {step.title} ({number} of {len(agenda)}; depth {step.depth})"
+    writes = f"It writes {', '.join(f'`{name}`' for name in step.outputs)}." * bool(step.outputs)
+    return "\n\n".join(filter(None, [f"## {place}", f"{lead} {writes}".strip(), step.guidance()]))
+
+
+def feedback_text(feedback: str) -> str:
+    return f"The user has read the draft and says this. Change the draft to match.\n\n{quoted(feedback)}"
+
+
+def open_elaboration(meta: Meta, step: Step) -> None:
+    held = _elaborations(meta)
+    own = [entry for entry in held if entry.get("step_id") == step.id]
+    if own and own[-1].get("open"):
+        return
+    if len(own) >= _MOST_ELABORATIONS:
+        message = f"Step {step.id} has been elaborated {len(own)} times."
+        raise Refusal("ERR-ANALYZE-009", message, "Give feedback or continue; what is unsettled is an open question.")
+    heading = f"{step.id} {step.title}, discussion {len(own) + 1}"
+    meta.data["elaborations"] = [*held, {"step_id": step.id, "timestamp": now(), "heading": heading, "open": True}]
+
+
+def elaboration_text(project: Project, slug: str, step: Step, meta: Meta) -> str:
+    """Empty unless one is open."""
+    headings = [str(entry.get("heading")) for entry in _elaborations(meta) if entry.get("open")]
+    everyone = "\n".join(f"- The {name.replace('-', ' ')} {asks}" for name, asks in voices(project).items())
+    template = Template(read_text(content_path(project, "briefs/elaborate.md")))
+    facts = {"lead": step.persona.replace("-", " "), "voices": everyone, "dir": f"{ITEMS}/{slug}"}
+    return template.safe_substitute(facts, heading=headings[0]).strip() if headings else ""
+
+
+def check_elaborations(subject: Subject, meta: Meta) -> Iterator[Blocker]:
+    for heading in [str(entry.get("heading")) for entry in _elaborations(meta) if entry.get("open")]:
+        try:
+            blocks = [block for _, body in sections(subject.blocks(DECISIONS), re.escape(heading)) for block in body]
+        except Unreadable as unreadable:
+            yield unreadable.blocker
+            return
+        if not all(
+            any(has_content(body) for _, body in sections(blocks, part)) for part in ("decisions", "open questions")
+        ):
+            fix = f"Under `## {heading}`, write `### Decisions` and `### Open questions`."
+            yield subject.malformed(DECISIONS, "does not record the discussion", fix)
+
+
+def close_elaborations(meta: Meta) -> None:
+    for entry in _elaborations(meta):
+        entry.pop("open", None)
+
+
+def _elaborations(meta: Meta) -> list[dict[str, object]]:
+    held = meta.data.get("elaborations")
+    return [entry for entry in held if isinstance(entry, dict)] if isinstance(held, list) else []

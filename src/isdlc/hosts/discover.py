@@ -1,0 +1,74 @@
+"""`discover`: describes the project from its files, and offers a way to make the constitution its own."""
+
+from string import Template
+from typing import NamedTuple
+
+from isdlc.hosts.init import fill_in_test_command, init
+from isdlc.hosts.placing import Piece, place
+from isdlc.phases.briefs import ASKING, Audience
+from isdlc.project.config import Suite
+from isdlc.project.constitution import constitution_path, is_template
+from isdlc.project.content import content_path
+from isdlc.project.errors import Refusal
+from isdlc.project.files import locked, read_text, write_atomic
+from isdlc.project.layout import CONSTITUTION, OVERVIEW, Project
+from isdlc.project.text import inline
+from isdlc.scan import overview
+from isdlc.scan.stack import detect
+
+PROPOSAL = "docs/isdlc/constitution.proposed.md"
+
+
+class Discovery(NamedTuple):
+    facts: dict[str, list[str]]
+    written: list[str]
+    notes: list[str]
+
+
+def discover(project: Project) -> Discovery:
+    stack = detect(project.root)
+    facts = {
+        "languages": stack.languages,
+        "frameworks": overview.frameworks(project.root, stack.files),
+        "layout": [f"{folder} ({count})" for folder, count in overview.layout(stack.files).items()],
+        "entry_points": overview.entry_points(project.root, stack.files),
+        "tests": [Suite(found.tests, folder).by_hand for folder, found in stack.suites],
+        "lint": [found.lint for _, found in stack.suites if found.lint],
+        "types": [found.types for _, found in stack.suites if found.types],
+    }
+    filled = fill_in_test_command(project, stack)
+    setup = init(project, for_claude=False)
+    page = Piece(OVERVIEW, "# This project\n\n" + "".join(f"- {inline(line)}\n" for line in describe(facts)))
+    with locked(project, "setup"):
+        written = place(project, [page])
+    kept = [f"{OVERVIEW} has your edits, so it was left as it is."] * page.is_edited(project)
+    return Discovery(facts, [*filled, *setup.written, *written], [*setup.notes, *kept])
+
+
+def describe(facts: dict[str, list[str]]) -> list[str]:
+    return [
+        f"{name.replace('_', ' ').capitalize()}: {', '.join(found) or 'none found'}" for name, found in facts.items()
+    ]
+
+
+def refinement_brief(project: Project, audience: Audience) -> str:
+    template = Template(read_text(content_path(project, "briefs/constitution.md")))
+    places = {"constitution": CONSTITUTION, "overview": OVERVIEW, "proposal": PROPOSAL}
+    return template.safe_substitute(places, asking=ASKING[audience]).strip()
+
+
+def proposed_change(project: Project) -> str:
+    from difflib import unified_diff
+
+    file = project.root / PROPOSAL
+    if not file.exists() or is_template(read_text(file)):
+        raise Refusal("ERR-INIT-003", f"{PROPOSAL} is missing or has no rules.", "Run `isdlc discover --refine`.")
+    old, new = (read_text(path).splitlines() for path in (constitution_path(project), file))
+    return "\n".join(unified_diff(old, new, CONSTITUTION, PROPOSAL, lineterm="", n=1))
+
+
+def accept_proposal(project: Project) -> None:
+    proposed_change(project)
+    with locked(project, "setup"):
+        write_atomic(project.root / CONSTITUTION, read_text(project.root / PROPOSAL))
+        (project.root / PROPOSAL).unlink()

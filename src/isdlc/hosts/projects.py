@@ -1,0 +1,49 @@
+"""`project add`, `scan` and `select`."""
+
+import json
+import re
+from pathlib import Path
+from posixpath import basename, dirname
+
+from isdlc.backlog.slugs import slugify, unused
+from isdlc.hosts.init import init, write_constitution
+from isdlc.project.errors import Refusal
+from isdlc.project.files import locked, write_atomic
+from isdlc.project.layout import Project
+from isdlc.project.monorepo import REGISTRY, SELECTION, find_project, registered
+from isdlc.scan.files import project_files
+from isdlc.scan.runners import BY_MANIFEST
+from isdlc.scan.stack import NOT_PRODUCT
+
+
+def add_project(top: Project, folder: Path, name: str | None) -> str:
+    folder = folder.resolve()
+    if not folder.is_dir() or top.root.resolve() not in folder.parents:
+        raise Refusal("ERR-PROJECT-002", f"{folder} is not a folder inside {top.root}.", "Name the project's folder.")
+    path = folder.relative_to(top.root.resolve()).as_posix()
+    with locked(top, "projects"):
+        projects = registered(top.root)
+        known = next((key for key, place in projects.items() if place == path), None)
+        name = known or (slugify(name) if name else unused(slugify(folder.name), projects))
+        if projects.setdefault(name, path) != path:
+            raise Refusal("ERR-PROJECT-002", f"{name} is already {projects[name]}.", "Give another --name.")
+        rows = "".join(
+            f"{json.dumps(key)} = {json.dumps(place, ensure_ascii=False)}\n" for key, place in projects.items()
+        )
+        write_atomic(top.root / REGISTRY, f"version = 1\n\n[projects]\n{rows}")
+        write_constitution(top)
+    init(find_project(top.root, name), for_claude=False)
+    return name
+
+
+def scan_projects(top: Project) -> list[str]:
+    """Add each folder that has a manifest and is not inside another such folder."""
+    found = {dirname(path) for path in project_files(top.root) if basename(path) in BY_MANIFEST} - {""}
+    outermost = [folder for folder in sorted(found) if not any(folder.startswith(f"{other}/") for other in found)]
+    return [add_project(top, top.root / folder, None) for folder in outermost if not re.search(NOT_PRODUCT, folder)]
+
+
+def select_project(top: Project, name: str) -> None:
+    find_project(top.root, name)
+    with locked(top, "projects"):
+        write_atomic(top.root / SELECTION, name)

@@ -1,0 +1,106 @@
+"""A team's own guidance, bound to phases."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import field
+
+from isdlc.project.config import Section, read_toml
+from isdlc.project.content import PACKAGED
+from isdlc.project.errors import Choice, Question, Refusal
+from isdlc.project.files import locked, read_exact, read_text, write_atomic
+from isdlc.project.frontmatter import read_page
+from isdlc.project.layout import HOME, Project
+
+_FOLDER = f"{HOME}/skills"
+_BINDINGS = f"{HOME}/skills.toml"
+_LONGEST_QUOTED = 4000
+
+
+class _Bindings(Section, frozen=True):
+    version: Literal[1] = 1
+    phases: dict[str, list[str]] = field(default_factory=dict)  # by skill
+
+
+class Skill(NamedTuple):
+    name: str
+    description: str
+    phases: list[str]
+
+
+def guidance(project: Project, phase_id: str) -> list[str]:
+    """For a brief. A long skill is pointed to and not quoted."""
+    parts = []
+    for name, phases in _bindings(project).items():
+        if phase_id in phases or phase_id.partition("-")[0] in phases:
+            body = read_page(project.root / _FOLDER / f"{name}.md").body
+            parts.append(
+                f"Team guidance, {name}:"
+                + (f"\n{body}" if len(body) <= _LONGEST_QUOTED else f" read `{_FOLDER}/{name}.md`.")
+            )
+    return parts
+
+
+def list_skills(project: Project) -> list[Skill]:
+    return [
+        Skill(name, str(read_page(project.root / _FOLDER / f"{name}.md").fields.get("description")), phases)
+        for name, phases in _bindings(project).items()
+    ]
+
+
+def add_skill(project: Project, path: Path, phases: Sequence[str], overwrite: bool) -> str:
+    page = read_page(path / "SKILL.md" if path.is_dir() else path)
+    name = str(page.fields.get("name", ""))
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{1,63}", name):
+        raise page.fault("name", "name must be two or more lower-case letters, digits and hyphens")
+    if not page.fields.get("description") or not page.body:
+        raise page.fault("description", "a skill needs a description, and guidance below its front matter")
+    with locked(project, "setup"):
+        bindings = _bindings(project)
+        if name in bindings and not overwrite:
+            choices = [Choice("Replace it", "overwrite")]
+            raise Question("ERR-SKILL-001", f"There is a skill {name} already.", "Use --overwrite.", choices)
+        bindings[name] = _known_phases(project, phases) or bindings.get(name, [])
+        write_atomic(project.root / _FOLDER / f"{name}.md", read_exact(page.path))
+        _save(project, bindings)
+    return name
+
+
+def wire_skill(project: Project, name: str, phases: Sequence[str]) -> None:
+    with locked(project, "setup"):
+        _save(project, _with(project, name) | {name: _known_phases(project, phases)})
+
+
+def remove_skill(project: Project, name: str, keep_file: bool) -> None:
+    with locked(project, "setup"):
+        _save(project, {other: phases for other, phases in _with(project, name).items() if other != name})
+        if not keep_file:
+            (project.root / _FOLDER / f"{name}.md").unlink(missing_ok=True)
+
+
+def _with(project: Project, name: str) -> dict[str, list[str]]:
+    if name not in (bindings := _bindings(project)):
+        raise Refusal("ERR-SKILL-002", f'There is no skill "{name}".', "Run `isdlc skill list`.")
+    return bindings
+
+
+def _known_phases(project: Project, given: Sequence[str]) -> list[str]:
+    texts = (read_text(file) for top in (PACKAGED, project.root / HOME) for file in top.glob("workflows/*.toml"))
+    ids = sorted({found for text in texts for found in re.findall(r"""(?m)^id\s*=\s*["']([\w-]+)""", text)})
+    phases = [word.zfill(2) for entry in given for word in re.split(r"[,\s]+", entry) if word]
+    if wrong := [phase for phase in phases if not any(phase in (one, one.partition("-")[0]) for one in ids)]:
+        raise Refusal("ERR-SKILL-003", f'There is no phase "{wrong[0]}".', f"Use a number or one of: {', '.join(ids)}.")
+    return phases
+
+
+def _bindings(project: Project) -> dict[str, list[str]]:
+    path = project.root / _BINDINGS
+    return read_toml(path, _Bindings).phases if path.exists() else {}
+
+
+def _save(project: Project, bindings: dict[str, list[str]]) -> None:
+    rows = "".join(f"{json.dumps(name)} = {json.dumps(phases)}\n" for name, phases in bindings.items())
+    write_atomic(project.root / _BINDINGS, f"version = 1\n\n[phases]\n{rows}")

@@ -1,0 +1,41 @@
+"""Markdown that opens with YAML between two `---` lines."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from isdlc.project.errors import Refusal
+from isdlc.project.files import read_text
+
+
+class Page(NamedTuple):
+    path: Path
+    fields: dict[str, Any]
+    lines: dict[str, int]  # where each field is
+    body: str
+
+    def fault(self, key: str, cause: str) -> Refusal:
+        return _fault(self.path, self.lines.get(key, 1), cause)
+
+
+def read_page(path: Path) -> Page:
+    """Every value is read as text, so that `01` stays `01` and `no` stays `no`."""
+    import yaml
+
+    found = re.match(r"(?s)(\s*---[ \t]*\n)(.*?\n)?---[ \t]*(?:\n|\Z)(.*)", read_text(path))
+    if not found:
+        raise _fault(path, 1, "it must open with front matter between two `---` lines")
+    first, header = found[1].count("\n") + 1, found[2] or ""
+    try:
+        fields = yaml.load(header, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise _fault(path, first + (mark.line if mark else 0), getattr(error, "problem", "it does not parse")) from None
+    if not isinstance(fields, dict):
+        raise _fault(path, first, "the front matter must be `key: value` lines")
+    lines = {line.partition(":")[0].strip().lower(): first + n for n, line in enumerate(header.splitlines())}
+    return Page(path, {key.lower(): value for key, value in fields.items()}, lines, found[3].strip())
+
+
+def _fault(path: Path, line: int, cause: str) -> Refusal:
+    return Refusal("ERR-CONFIG-003", f"{path}, line {line}: {cause}.", "Mend it and try again.")

@@ -1,0 +1,112 @@
+"""A new build: what it is asked for, and everything that it freezes."""
+
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from isdlc.analysis.progress import make_current, standing
+from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.item import Item
+from isdlc.backlog.planning import waiting_on
+from isdlc.gates.requirements import criteria
+from isdlc.phases.definition import Workflow, load_workflow
+from isdlc.phases.gate import subject_of
+from isdlc.project.config import Config, load_config
+from isdlc.project.errors import Choice, Question, Refusal
+from isdlc.project.layout import CONFIG, Project
+from isdlc.project.text import now
+from isdlc.workflow import branch
+from isdlc.workflow.baseline import record_baseline
+from isdlc.workflow.build import Build, Modes
+from isdlc.workflow.state import State
+
+_BUG_WORDS = r"(?i)(?<![\w-])(?:fix(?:es)?|bugs?|broken|errors?|crash(?:es)?|regressions?)(?![\w-])"
+
+
+class Options(NamedTuple):
+    workflow: str | None = None
+    light: bool = False
+    from_start: bool = False
+    accept: bool = False
+    add: bool = False
+    yes: bool = False
+    supervised: bool = False
+    debate: bool = False
+    no_debate: bool = False
+    no_fan_out: bool = False
+    current_branch: bool = False
+    unattended: bool = False
+    may_ask: bool = False
+    by_person: bool = False
+
+    def modes(self, settings: Config) -> Modes:
+        debate = not self.no_debate and (self.debate or (settings.build.debate and not self.light))
+        return Modes(self.supervised or settings.build.supervised, debate, not self.no_fan_out)
+
+    def trimmed(self, workflow: Workflow) -> Workflow:
+        return replace(workflow, phases=tuple(phase for phase in workflow.phases if phase.light or not self.light))
+
+
+def require_settings(project: Project) -> Config:
+    settings = load_config(project)
+    if not settings.all_suites:
+        fix = f"Run `isdlc discover`, or set tests.command in {CONFIG}."
+        raise Refusal("ERR-BUILD-004", "There is no test command, so nothing could be proven.", fix)
+    return settings
+
+
+def looks_like_a_bug(item: Item) -> bool:
+    return item.meta.table("ticket").get("type") == "bug" or bool(re.search(_BUG_WORDS, item.title))
+
+
+def begin(project: Project, state: State, slug: str, item: Item, options: Options) -> tuple[Build, list[str]]:
+    settings, kind = require_settings(project), options.workflow or "feature"
+    workflow = options.trimmed(load_workflow(project, kind))
+    subject = subject_of(project, slug, workflow)
+    if not options.workflow and looks_like_a_bug(item):
+        _suggest_fix(slug, options)
+        subject.note(f"This looks like a bug. For the shorter fix workflow: `isdlc cancel`, then `isdlc fix {slug}`.")
+    branch.leave_siblings_branch(project)
+    branch.require_clean(project)
+    reused = []
+    if any(phase.analysis for phase in workflow.phases):
+        meta = make_current(subject, item.meta, from_start=options.from_start, accept=options.accept, yes=options.yes)
+        reused = standing(subject, meta, workflow.phases)
+    base_branch, base_commit = branch.starting_point(project)
+    build_id = branch.take_id(project, workflow.label, state.counters)
+    template = "" if options.current_branch else settings.build.branch
+    name = branch.new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
+    checkpoints, notes = record_baseline(project, settings)
+    if unmet := waiting_on(Catalog(project), item):
+        notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
+    if len(reused) > 1:
+        notes.insert(0, f"Reusing the analysis, up to {reused[-1].id}.")
+    build = Build(
+        type=kind,
+        id=build_id,
+        item=slug,
+        title=item.title,
+        branch=name,
+        base_branch=base_branch,
+        base_commit=base_commit,
+        started_at=now(),
+        modes=options.modes(settings),
+        workflow=workflow,
+        settings=settings,
+        checkpoints=checkpoints,
+        passed={phase.id: now() for phase in reused},
+        reused=[phase.id for phase in reused],
+        criteria=dict(criteria(subject)) if any("requirements" in phase.checks for phase in reused) else {},
+    )
+    return build, subject.attention + notes
+
+
+def _suggest_fix(slug: str, options: Options) -> None:
+    if options.may_ask and not options.yes:
+        raise Question(
+            "ERR-BUILD-011",
+            f"{slug} looks like a bug.",
+            "Use --workflow fix, or --workflow feature.",
+            [Choice("Use the fix workflow", "workflow", "fix"), Choice("Build it as a feature", "workflow", "feature")],
+        )
