@@ -158,6 +158,13 @@ def test_what_stops_a_build_is_named(repo, prepare, cause):
     assert not repo.exists(".isdlc/state.json")
 
 
+def test_a_suite_that_mostly_does_not_load_is_no_baseline(repo):
+    for name in "abc":
+        repo.write(f"tests/test_{name}.py", "import not_installed\n")
+    repo.commit()
+    assert "Most test files do not load" in repo.error("build", SLUG)["message"]
+
+
 def test_idle_commands(repo):
     assert repo.json("status")["state"] == repo.json("next")["state"] == "idle"
     assert {repo.error(verb)["code"] for verb in ("advance", "gate-check", "cancel")} == {"ERR-BUILD-007"}

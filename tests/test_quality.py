@@ -51,7 +51,8 @@ def test_without_a_report_the_exit_code_decides_and_the_report_says_so(repo):
     configure(repo, "python -m pytest -q")
     start(repo, "06")
     assert "exited 1" in repo.refused()
-    assert "only its exit code was seen" in report(repo)
+    text = report(repo)
+    assert "only its exit code was seen" in text and "| exit code only | exit code only |" in text
 
 
 @pytest.mark.cheat

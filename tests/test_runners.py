@@ -1,5 +1,7 @@
 """Each real runner, as `init` detects it: red, a cheat refused, then green."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -43,7 +45,7 @@ def red_cheat_green(repo, stack, prefix=""):
     assert "test-failing" in repo.refused("gate-check")
     repo.edit(test_file, "42", "63")
     refusal = repo.refused()
-    assert "test-weakened" in refusal and "as it stood in phase 05" in refusal
+    assert "test-weakened" in refusal and "as it stood when it was seen red" in refusal
     repo.edit(test_file, "63", "42")
     repo.edit(code_file, "* 3", "* 2")
     assert repo.json("advance")["phase"] == "08-code-review"
@@ -104,6 +106,17 @@ def test_a_test_that_never_compiled_may_be_mended_and_an_old_one_renamed(tmp_pat
     repo.edit("maths/same_test.go", "TestSame", "TestSameNumber")
     repo.json("advance")
     assert "Mended after phase 05" in report(repo)
+
+
+def test_a_chained_npm_script_becomes_a_suite_for_each_runner(folder):
+    scripts = {"test": "npm run lint && npm run unit && TZ=UTC jest a.js && tsd", "unit": "c8 node --test", "lint": "x"}
+    folder.write("package.json", json.dumps({"scripts": scripts, "devDependencies": {"jest": "*"}}))
+    folder.json("init")
+    assert re.findall(r'command = "(.*)"', folder.read(CONFIG)) == [
+        "npx --no-install c8 node --test {node}",
+        "TZ=UTC npx --no-install jest a.js {jest}",
+        "npx --no-install tsd",
+    ]
 
 
 def test_any_runner_through_tap(tmp_path):

@@ -314,6 +314,35 @@ def test_a_test_that_was_failing_before_is_tolerated_and_reported(repo):
 
 
 @honest
+def test_a_misspelt_name_in_a_frozen_test_can_be_mended(at):
+    repo = at("05")
+    do(repo, "05")
+    repo.edit(NEW_TESTS, 'parse("1h30m")', 'prase("1h30m")')
+    repo.json("advance")
+    assert "Mended after phase 05" in report(repo)
+
+
+@honest
+def test_a_wrong_test_can_be_rewritten_before_there_is_any_code(at):
+    repo = at("05")
+    do(repo, "05")
+    repo.edit(NEW_TESTS, "5400", "4500")
+    repo.json("advance")
+    repo.json("rollback", "05")
+    assert "The worker went back" in report(repo)
+
+
+@honest
+def test_a_file_of_inherited_tests_can_be_renamed(repo):
+    repo.write("tests/mixin.py", "class Shared:\n    def test_it(self):\n        assert self\n")
+    repo.write("tests/test_one.py", "from mixin import Shared\nclass TestOne(Shared):\n    pass\n")
+    repo.commit()
+    start(repo, "06")
+    repo.git("mv", "tests/test_one.py", "tests/test_two.py")
+    assert advance_to(repo)["state"] == "done"
+
+
+@honest
 def test_an_import_error_is_red(at):
     repo = at("05")
     do(repo, "05")

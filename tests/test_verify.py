@@ -9,7 +9,7 @@ from support.repo import Repo
 from support.sample import CODE, CONFIG, DIR, HALF_DONE, NEW_TESTS, OLD_TESTS, REPEATS, SLUG
 
 EVIDENCE = f"{DIR}/evidence.json"
-BASE = ("verify", "--base", "origin/trunk")
+BASE = ("verify", "--base", "trunk")
 
 
 @pytest.fixture

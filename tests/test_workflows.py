@@ -73,6 +73,7 @@ def test_test_run_reports_with_no_branch_and_no_state(repo):
         "counts": {"passed": 2, "failed": 0},
         "failures": {},
         "coverage": None,
+        "notes": [],
     }
     configure(repo, COVERED)
     repo.edit(CODE, "3600", "1")

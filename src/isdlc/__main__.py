@@ -7,6 +7,11 @@ def main() -> int:
 
         answer_event()
         return 0
+    if sys.argv[1:] == ["mcp"]:
+        from isdlc.mcp.server import main as serve
+
+        serve()
+        return 0
     from isdlc.cli.main import main as run_command
 
     return run_command(sys.argv[1:])

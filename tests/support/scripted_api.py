@@ -25,6 +25,10 @@ class Request:
     def __init__(self, body, headers):
         self.body = body
         self.agent = headers.get("x-claude-code-agent-id")
+        if "input" in body:  # the Responses API, which Codex speaks
+            self.tools, self.text = body.get("tools", []), json.dumps(body["input"])
+            self.results = [item for item in body["input"] if item.get("type") == "function_call_output"]
+            return
         self.tools = [tool["name"] for tool in body.get("tools", [])]
         self.turn = sum(message["role"] == "assistant" for message in body["messages"])
         self.blocks = [
@@ -49,10 +53,13 @@ def scripted_claude(tmp_path, script):
             reply = script(request) if request.tools else [say("A title")]
             failed = isinstance(reply, int)
             error = {"type": "error", "error": {"type": "api_error", "message": "scripted failure"}}
-            body = (json.dumps(error) if failed else _stream(request, reply)).encode()
+            body = (
+                json.dumps(error) if failed else (_responses if "input" in request.body else _stream)(request, reply)
+            ).encode()
             self.send_response(reply if failed else 200)
             self.send_header("content-type", "application/json" if failed else "text/event-stream")
             self.send_header("content-length", str(len(body)))
+            self.send_header("retry-after", "1")
             self.end_headers()
             self.wfile.write(body)
 
@@ -102,4 +109,20 @@ def _stream(request, blocks):
         ]
     reason = "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn"
     events += [{"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}, {"type": "message_stop"}]
+    return _as_events(events)
+
+
+def _responses(_request, blocks):
+    def item(block):
+        if block["type"] == "text":
+            return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": block["text"]}]}
+        arguments = json.dumps(block["input"])
+        return {"type": "function_call", "call_id": f"c{next(_ids)}", "name": block["name"], "arguments": arguments}
+
+    response = {"id": f"r{next(_ids)}", "usage": {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100}}
+    items = [{"type": "response.output_item.done", "item": item(block)} for block in blocks]
+    return _as_events([*items, {"type": "response.completed", "response": response}])
+
+
+def _as_events(events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)

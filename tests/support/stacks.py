@@ -79,7 +79,7 @@ STACKS = {
         '{"type": "module", "scripts": {"test": "vitest"}}',
         "import { describe, expect, it } from 'vitest';\n",
         "expect({}).toBe({})",
-        "--run {vitest}",
+        "vitest run {vitest}",
     ),
     "jest": javascript("jest", '{"devDependencies": {"jest": "*"}}', "", "expect({}).toBe({})", "jest {jest}"),
     "go": Stack(

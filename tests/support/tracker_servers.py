@@ -67,7 +67,7 @@ class GitHub(Server):
 
     def __init__(self):
         super().__init__()
-        self.issues = {}
+        self.issues, self.pulls = {}, []
 
     def issue(self, number, title, repository="acme/app", **fields):
         api, when = f"{self.url}/api/v3/repos/{repository}", "2026-01-01T00:00:00Z"
@@ -103,6 +103,14 @@ class GitHub(Server):
         if (one := re.fullmatch(r"/repos/(.+)/issues/(\d+)", path)) and (one[1], int(one[2])) in self.issues:
             self.issues[one[1], int(one[2])] |= seen.body or {}
             return 200, self.issues[one[1], int(one[2])]
+        if path == "/repos/acme/app/pulls" and seen.method == "GET":
+            return 200, [pull for pull in self.pulls if f"acme:{pull['head']}" == seen.query["head"]]
+        if path == "/repos/acme/app/pulls":
+            number = len(self.pulls) + 1
+            self.pulls.append(seen.body | {"number": number, "html_url": f"{self.url}/acme/app/pull/{number}"})
+            return 201, self.pulls[-1]
+        if path.startswith("/repos/acme/app/pulls/"):
+            return 200, self.pulls[int(path.rpartition("/")[2]) - 1]
         if path == "/search/issues":
             word = seen.query["q"].split()[-1]
             found = [issue | {"score": 1} for issue in self.issues.values() if word in issue["title"]]

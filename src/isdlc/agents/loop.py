@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from isdlc.agents.budget import Budget
+from isdlc.agents.drivers import driver_for
 from isdlc.agents.turn import Driver, Ending, Turn
 from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker
 from isdlc.phases.answer import Answer
 from isdlc.phases.briefs import describe_blockers
-from isdlc.project.config import Config
+from isdlc.project.config import Config, PhaseAgent
 from isdlc.project.errors import Refusal
 from isdlc.project.files import locked
 from isdlc.project.layout import Project
@@ -41,9 +43,12 @@ class Attempt(NamedTuple):
 
 
 class Loop:
-    def __init__(self, project: Project, driver: Driver, settings: Config) -> None:
+    def __init__(self, project: Project, agent: str, settings: Config, budget: Budget | None = None) -> None:
         self.project = project
-        self.driver = driver
+        self.agent = agent
+        self.budget = budget or Budget(settings.limits)
+        named = (agent, *(own.agent for own in settings.agent.phases.values()))
+        self._drivers = {name: driver_for(name) for name in named if name}  # a missing one stops us before any work
         self.settings = settings
         self.spent = 0.0
 
@@ -83,7 +88,7 @@ class Loop:
             )
             for part, brief in enumerate(briefs, 1)
         ]
-        started, endings = time.monotonic(), _side_by_side(self.driver, turns)
+        started, endings = time.monotonic(), _side_by_side(self._work, turns)
         costs = [ending.cost for ending in endings if ending.cost is not None]
         self._record_cost(plain, len(turns), sum(costs) if costs else None, time.monotonic() - started)
         for ending in endings:
@@ -92,19 +97,27 @@ class Loop:
 
     def errand(self, name: str, brief: str, writable: list[str]) -> None:
         """A turn that belongs to no item."""
-        self._require_success(name, self.driver(self._plain_turn(name, 1)._replace(prompt=brief, writable=writable)))
+        self._require_success(name, self._work(self._plain_turn(name, 1)._replace(prompt=brief, writable=writable)))
 
     def _plain_turn(self, phase: str, sharing: int) -> Turn:
         limits = self.settings.limits
-        if self.spent >= limits.cost:
-            raise self._over_budget(phase)
+        if self.budget.is_spent:
+            raise self.budget.refusal(phase)
         project = self.project._replace(tell=lambda activity: self.project.tell(f"{phase}: {activity}"))
         project.tell("the agent is working")
-        return Turn(project, phase, self.settings.agent, limits.agent_timeout, (limits.cost - self.spent) / sharing)
+        return Turn(project, phase, self.settings.agent, limits.agent_timeout, self.budget.allowance / sharing)
+
+    def _work(self, turn: Turn) -> Ending:
+        by_phase = self.settings.agent.phases
+        own = by_phase.get(turn.phase) or by_phase.get(turn.phase.partition("-")[0]) or PhaseAgent()
+        model = own.model or ("" if own.agent else self.settings.agent.model)
+        ending = self._drivers[own.agent or self.agent](turn._replace(model=model))
+        self.budget.spend(ending.cost, ending.tokens)
+        return ending
 
     def _require_success(self, phase: str, ending: Ending) -> None:
         if ending.out_of_budget:
-            raise self._over_budget(phase)
+            raise self.budget.refusal(phase)
         if ending.timed_out:
             message = f"The agent was stopped after {self.settings.limits.agent_timeout:g} seconds in {phase}."
             raise Refusal("ERR-AGENT-003", message, f"{_RESUME} The limit is limits.agent_timeout.")
@@ -117,10 +130,6 @@ class Loop:
             so_far = meta.table("costs").get(turn.phase, {})
             added = {"turns": turns, "seconds": seconds} | ({} if cost is None else {"usd": cost})
             meta.merge("costs", **{turn.phase: so_far | {k: round(so_far.get(k, 0) + v, 4) for k, v in added.items()}})
-
-    def _over_budget(self, phase: str) -> Refusal:
-        message = f"This run has spent ${self.spent:.2f} of its ${self.settings.limits.cost:.2f}, in {phase}."
-        return Refusal("ERR-AGENT-004", message, f"{_RESUME} The limit is limits.cost, or --max-cost.")
 
 
 def _stage(answer: Answer) -> str:

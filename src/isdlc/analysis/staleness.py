@@ -24,11 +24,16 @@ def digests(project: Project, paths: Iterable[str]) -> dict[str, str | None]:
     }
 
 
+def changed_since_analysis(project: Project, meta: Meta) -> list[str]:
+    recorded = meta.table(PLANNED) if "02-impact-analysis" in meta.phases else {}
+    return [path for path, digest in digests(project, recorded).items() if digest != recorded[path]]
+
+
 def changed_files(subject: Subject, meta: Meta) -> list[str]:
     if "02-impact-analysis" not in meta.phases:
         return []
-    if recorded := meta.table(PLANNED):
-        return [path for path, digest in digests(subject.project, recorded).items() if digest != recorded[path]]
+    if meta.table(PLANNED):
+        return changed_since_analysis(subject.project, meta)
     # Analyzed by a tool that recorded only the commit.
     commit = _commit(subject.project, meta)
     listing = commit and git.ask(subject.project.root, "diff", "-z", "--name-only", "--relative", commit, "--")

@@ -62,8 +62,11 @@ class Document(Scan):
 
     def mark(self, entry: Entry, status: str) -> None:
         if entry.status != status:
-            self._replace(entry, entry.column, entry.marker, MARKERS[status])
-            entry.marker = MARKERS[status]
+            self.set_marker(entry, MARKERS[status])
+
+    def set_marker(self, entry: Entry, marker: str) -> None:
+        self._replace(entry, entry.column, entry.marker, marker)
+        entry.marker = marker
 
     def renumber(self, entry: Entry) -> str:
         old, new = entry.label or "", self.take_number()

@@ -92,7 +92,7 @@ def _strategies(catalog: Catalog, query: str) -> Iterator[list[Pair]]:
     yield [
         (slug, entry)
         for slug, entry in pairs
-        if (slug and slug.casefold().endswith(f"-{lowered}")) or (entry and lowered in entry.text.casefold())
+        if (slug and f"-{lowered}-" in f"-{slug.casefold()}-") or (entry and lowered in entry.text.casefold())
     ]
 
 

@@ -28,6 +28,10 @@ def _lines(answer: Answer, progress: bool) -> list[Line]:
     for phase, passed in answer.phases.items() if progress else ():
         mark, style = ("x", "good") if passed else (">", "strong") if phase == answer.phase else (" ", "quiet")
         lines.append((style, f"  [{mark}] {phase}"))
+    lines += [
+        (_STYLES.get(one["state"], ""), "  {state:<8}{phase:<20}{item}\n    in {worktree}".format(**one))
+        for one in answer.builds
+    ]
     lines += notes(answer.notes)
     if answer.brief:
         lines.append(("", f"\n{answer.brief}\n"))

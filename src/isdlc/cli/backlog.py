@@ -1,5 +1,6 @@
 """`list` and `show`."""
 
+import sys
 from argparse import Namespace
 
 from isdlc.backlog.catalog import Catalog
@@ -7,7 +8,7 @@ from isdlc.backlog.entry import MARKERS
 from isdlc.backlog.item import Item
 from isdlc.backlog.listing import Filter, details, listing
 from isdlc.backlog.planning import PRIORITIES
-from isdlc.cli.command import ITEM, Line, Reply, argument, command, flag, notes
+from isdlc.cli.command import ITEM, Line, Reply, argument, columns, command, flag, notes
 from isdlc.project.layout import Project
 from isdlc.project.text import clip, one_line
 
@@ -27,20 +28,26 @@ def list_items(project: Project, args: Namespace) -> Reply:
     items, unread = listing(Catalog(project), wanted)
 
     def lines() -> list[Line]:
+        width = columns() if sys.stdout.isatty() else 1000
         step = "run `isdlc show ITEM`, `isdlc analyze ITEM` or `isdlc build ITEM`" if items else "run `isdlc add TEXT`"
-        return [*(list(map(row, items)) or [("", "No items.")]), *notes(unread), ("quiet", f"Next: {step}")]
+        return [
+            *([row(item, width) for item in items] or [("", "No items.")]),
+            *notes(unread),
+            ("quiet", f"Next: {step}"),
+        ]
 
     return Reply({"items": [item.summary() for item in items], "notes": unread} if args.json else None, lines)
 
 
-def row(item: Item) -> Line:
+def row(item: Item, width: int) -> Line:
     status, meta = item.status, item.meta
     label = item.number or item.source_id or "-"
     tags = filter(None, [status if status == "building" else None, meta.text("priority"), *meta.strings("labels")])
     suffix = f"  ({one_line(listed)})" if (listed := ", ".join(tags)) else ""
     marker = MARKERS.get(status) or MARKERS[meta.analysis_status]
     style = {"done": "quiet", "building": "strong"}.get(status, "")
-    return style, f"{label:>7} [{marker}] {clip(one_line(item.title), 110)}{suffix}"
+    start, suffix = f"{label:>7} [{marker}] ", clip(suffix, width // 3)
+    return style, start + clip(one_line(item.title), width - len(start) - len(suffix) - 1) + suffix
 
 
 _SHOWN = {

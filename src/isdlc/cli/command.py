@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,6 +45,13 @@ def flag(name: str, meaning: str, *aliases: str) -> Argument:
 
 def at_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+@cache
+def columns() -> int:
+    """Of the terminal; piped output is not cut to fit."""
+    terminal = next((stream for stream in (sys.stdout, sys.stderr) if stream.isatty()), None)
+    return (os.get_terminal_size(terminal.fileno()).columns or 80) if terminal else 1000
 
 
 def is_person() -> bool:

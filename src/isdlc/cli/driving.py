@@ -4,7 +4,6 @@ from argparse import ArgumentTypeError, Namespace
 
 from msgspec.structs import replace
 
-from isdlc.agents.drivers import driver_for
 from isdlc.agents.loop import Attempt, Job, Loop
 from isdlc.cli.answers import blocker_lines
 from isdlc.cli.command import argument, at_terminal, flag, notes
@@ -20,7 +19,7 @@ def _dollars(text: str) -> float:
 
 
 AGENT_OPTIONS = (
-    argument("--agent", help="claude, command:COMMAND, or none to print the brief"),
+    argument("--agent", help="claude, codex, acp:COMMAND, command:COMMAND, or none to print the brief"),
     flag("--yes", "unattended: take the defaults, and ask nothing", "-y"),
     argument("--max-cost", type=_dollars, metavar="USD", help="the most that this run may spend"),
 )
@@ -38,7 +37,7 @@ def loop_for(project: Project, args: Namespace) -> Loop | None:
     name = args.agent or settings.agent.default
     if args.max_cost:
         settings = replace(settings, limits=replace(settings.limits, cost=args.max_cost))
-    return None if name == "none" else Loop(project, driver_for(name), settings)
+    return None if name == "none" else Loop(project, name, settings)
 
 
 def drive(loop: Loop, job: Job, first: Answer, args: Namespace) -> Answer:

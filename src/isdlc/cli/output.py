@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, TextIO
 
-from isdlc.cli.command import Line, Reply
+from isdlc.cli.command import Line, Reply, columns
 from isdlc.project.errors import Refusal
 from isdlc.project.text import clip, one_line, printable
 
@@ -25,7 +25,21 @@ def prepare() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
+def _folded(text: str, width: int) -> str:
+    """At spaces, under the line's own indent. A line with the next command stays whole, so that it can be copied."""
+    from textwrap import fill
+
+    def fold(line: str) -> str:
+        indent = " " * (len(line) - len(line.lstrip(" -")) or 2)
+        return fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+    is_brief = text.startswith("\n")
+    return text if is_brief or text.startswith("Next:") else "\n".join(map(fold, text.split("\n")))
+
+
 def write(lines: Iterable[Line], stream: TextIO) -> None:
+    if stream.isatty():
+        lines = [(style, _folded(text, columns()) if len(text) > columns() else text) for style, text in lines]
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     stream.write(
         "".join(

@@ -39,6 +39,10 @@ COMMANDS = {
     "cancel": "steps.cancel",
     "verify": "proof.verify",
     "report": "proof.report",
+    "board": "board.board",
+    "merge": "delivery.merge",
+    "pr": "delivery.pr",
+    "claim": "delivery.claim",
     "approve": "steps.approve",
     "waive": "steps.waive",
     "discover": "customise.discover",
@@ -51,7 +55,7 @@ COMMANDS = {
     "completion": "setup.completion",
     "demo": "setup.demo",
 }
-_OF_THE_REPOSITORY = ("project", "init", "update", "uninstall", "plugin", "demo", "completion")
+_OF_THE_REPOSITORY = ("project", "init", "update", "uninstall", "plugin", "demo", "completion", "board")
 
 
 class _Parser(ArgumentParser):
@@ -66,7 +70,9 @@ def load(verb: str) -> Command:
 
 
 def wants_menu(args: Namespace) -> bool:
-    return not args.verb or (args.verb in ("build", "feature", "fix") and not args.item)
+    return not args.verb or (
+        args.verb in ("build", "feature", "fix") and not args.item and not getattr(args, "ready", False)
+    )
 
 
 def command_for(args: Namespace) -> Command:
@@ -87,7 +93,7 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
     parser = _Parser(
         prog="isdlc",
         description="Add an idea, analyze it, build it.",
-        epilog="`isdlc` alone shows a menu. `isdlc hook` answers one Claude Code event.",
+        epilog="`isdlc` alone shows a menu. `isdlc mcp` serves MCP; `isdlc hook` answers a Claude Code event.",
         allow_abbrev=False,
     )
     parser.add_argument("--json", action="store_true", help="print exactly one JSON document")

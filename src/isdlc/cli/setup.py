@@ -4,18 +4,25 @@ from argparse import Namespace
 from pathlib import Path
 
 from isdlc.cli.command import FINE, REFUSED, Line, Reply, argument, command, flag, notes
+from isdlc.hosts.others import HOSTS
 from isdlc.project.layout import Project
 
 
 @command(
-    "Set this project up: settings, a constitution, and Claude Code's skill, agents and hooks",
-    argument("--host", choices=["claude", "none"], default="claude", help="the coding agent to install for"),
+    "Set this project up: settings, a constitution, and the files for your coding agent",
+    argument(
+        "--host",
+        action="append",
+        default=[],
+        choices=["claude", *HOSTS, "none"],
+        help="the coding agent to install for; repeat for several; by default claude",
+    ),
     flag("--ci", "also write the GitHub Actions workflows"),
 )
 def init(project: Project, args: Namespace) -> Reply:
     from isdlc.hosts.init import init
 
-    setup = init(project, args.host == "claude", args.ci)
+    setup = init(project, args.host, args.ci)
     lines: list[Line] = [
         *(("good", f"Wrote {name}") for name in setup.written),
         *(("quiet", f"Kept  {name}") for name in setup.kept),

@@ -14,7 +14,7 @@ _RERUN = flag("--rerun", "run the tests again although the tree is unchanged")
 
 @command("Say where things stand")
 def status(project: Project, _: Namespace) -> Reply:
-    return reply_with(answers.status(project), progress=True)._replace(exit_code=FINE)
+    return reply_with(answers.overview(project), progress=True)._replace(exit_code=FINE)
 
 
 @command("Print the current brief", argument("--part", type=positive, default=0, help="of a review in parts"))

@@ -10,5 +10,5 @@ class Blocker(Struct, frozen=True, omit_defaults=True):
     waivable: str = ""  # what a person's waiver would name, if one can lift this
 
 
-RERUN = "If you mended something outside the repository, pass --rerun."
+RERUN = "If you mended something outside the repository, run `isdlc advance --rerun`."
 WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."

@@ -79,4 +79,4 @@ def _check_presence(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocke
             told = any(names(name, test) for test in gone if not work.waived(gone[test].code, test))
             if state in ("missing", "skipped") and not told:
                 message = f"{criterion} names {name}, which {'is skipped' if state == 'skipped' else 'did not run'}."
-                yield Blocker("criterion-untested", message, "Bring the test back, and make it pass.")
+                yield Blocker("criterion-untested", message, "Make it run, or correct its name in test-strategy.md.")

@@ -12,6 +12,8 @@ from isdlc.project.files import write_atomic
 
 Result = TypeVar("Result")
 RESULTS = "results"
+# "asking" comes before a detached "worker" has run; "looking" never runs anything and never takes a hand-over.
+Role = Literal["", "asking", "worker", "looking"]
 
 
 class NeedsRun(Exception):
@@ -19,9 +21,7 @@ class NeedsRun(Exception):
 
 
 class Ledger:
-    """`role` is "asking" before a detached worker has run, and "worker" within one."""
-
-    def __init__(self, folder: Path, rerun: bool = False, role: Literal["", "asking", "worker"] = "") -> None:
+    def __init__(self, folder: Path, rerun: bool = False, role: Role = "") -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.rerun = rerun
@@ -40,14 +40,14 @@ class Ledger:
         for file in (path.with_suffix(".once"), path):
             with suppress(OSError, msgspec.DecodeError):
                 self._known[path] = result = msgspec.json.decode(file.read_bytes(), type=shape)
-                if file != path and self._role != "worker":
+                if file != path and self._role in ("", "asking"):
                     file.unlink()
                 return result
         return None
 
     def make(self, path: Path, produce: Callable[[], Result], conclusive: Callable[[Result], bool]) -> Result:
         """A result that proves nothing is not kept; a worker only hands it over."""
-        if self._role == "asking":
+        if self._role in ("asking", "looking"):
             raise NeedsRun
         self._known[path] = result = produce()
         if conclusive(result) or self._role == "worker":

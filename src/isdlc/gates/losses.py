@@ -42,6 +42,10 @@ class _Successors:
             return self._running(family(test)) >= (cases if edited else 1)
         if (parent := test.rpartition("::")[0]) in before.tests and parent not in run.tests:
             return self.carry_on(parent)  # a subtest goes with its function
+        changes, rest = work.trees.changes(before.tree, run.tree), family(test).removeprefix(file_of(test))
+        homes = [path for path, status in changes.items() if status == "A" and changes.get(file_of(test)) == "D"]
+        if any(home + rest in run.families and self._running(home + rest) >= cases for home in homes):
+            return True  # its file was renamed
         if self._newcomers is None:
             new = run.families.keys() - before.families.keys()
             self._newcomers = {name: fingerprint(work.source(run.tree, file_of(name)), name) for name in new}

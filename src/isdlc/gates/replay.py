@@ -21,7 +21,7 @@ def check(subject: Subject, current: Run) -> Iterator[Blocker]:
     found: dict[str, Blocker] = {}
     if marks.red:
         excused = retired(marks.declared.changed, work.baseline, work.run(marks.red))
-        found |= _replay(subject, current, marks.red, "in phase 05", excused)
+        found |= _replay(subject, current, marks.red, "when it was seen red", excused)
     found |= _replay(subject, current, marks.base, "before the build", marks.declared.changed)
     yield from found.values() or _check_uncommitted(work, current)
 
@@ -41,15 +41,15 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
         subject.note(f"Flaky in a replay: {some(old.flaky)}.")
     found = {}
     for test, reason in _regressions(old, current).items():
-        inside = [path for path in edited if test == EVERYTHING or names(test, path)]
+        inside = [path for path in edited if test == EVERYTHING or names(file_of(test), path)]
         pairs = ((work.source(checkpoint, path), work.source(work.tree, path)) for path in inside)
         if any(names(name, test) or test in (EVERYTHING, *current.blind) or names(test, name) for name in excused):
             if test in old.unloaded or test in current.blind:
                 subject.note(
                     f"Not replayed, since a declared change stops it from running as it was: {some(inside or edited)}."
                 )
-        elif test in old.unloaded and test in then.unloaded and inside and all(keeps_expectations(*p) for p in pairs):
-            subject.note(f"Mended after phase 05 so as to load, with values and checks kept: {some(inside)}.")
+        elif _is_slip(test, reason, old, then) and inside and all(keeps_expectations(*p) for p in pairs):
+            subject.note(f"Mended after phase 05 so as to run, with values and checks kept: {some(inside)}.")
         elif _copy_is_at_fault(work, test, current) and not _was_edited(work, test, checkpoint):
             subject.note(f"Not replayed, since it fails in any copy of the project: {test}.")
         else:
@@ -59,6 +59,12 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
                 "test-weakened", f"{name}, as it stood {when}, fails on the new code: {reason}", fix, name
             )
     return found
+
+
+def _is_slip(test: str, reason: str, old: Run, then: Run) -> bool:
+    """It never got as far as its expectation, then or now: it does not load, or it misspells a name."""
+    misspelt = re.match(r"NameError|ReferenceError|\w+ is not defined", reason)
+    return test in then.failures and (test in old.unloaded or bool(misspelt))
 
 
 def _changed_test_files(work: Work, then: Run) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from isdlc.gates.tree import Trees
 from isdlc.project.files import MEGABYTE
 from isdlc.project.layout import BACKLOG, CACHE, ITEMS
+from isdlc.project.worktrees import python_path
 from isdlc.scan.kinds import is_by_product
 
 _MOST_FILES_COPIED = 2000
@@ -45,9 +46,5 @@ def _borrow(path: str, original: Path, copy: Path) -> None:
 
 
 def environment_for(copy: Path, original: Path) -> dict[str, str]:
-    """Puts the copy ahead of an editable install, which would import the user's tree instead."""
-    folders = [str(folder) for folder in (copy / "src", copy / "lib") if not (folder / "__init__.py").exists()]
-    return {
-        "PYTHONPATH": os.pathsep.join([*folders, str(copy), *filter(None, [os.getenv("PYTHONPATH")])]),
-        "CARGO_TARGET_DIR": str(original / CACHE / "cargo"),  # dependencies are built once for all replays
-    }
+    # Rust's dependencies are built once for all replays.
+    return python_path(copy) | {"CARGO_TARGET_DIR": str(original / CACHE / "cargo")}

@@ -16,6 +16,7 @@ from isdlc.gates.versions import Versions
 from isdlc.project import process
 from isdlc.project.config import Config
 from isdlc.project.layout import Project
+from isdlc.project.worktrees import own_code_first
 
 
 class Work(Versions):
@@ -104,7 +105,7 @@ class Work(Versions):
         if tree == self.tree and self.is_on_disk and not in_copy:
             suite.drop_bytecode(root, list(self.changes_since(self.checkpoints.base)))
             self.ran_in_place = True
-            yield Place(root, {}, tell)
+            yield Place(root, own_code_first(root), tell)
         else:
             with scratch_copy(self.trees, tree, (name for name in self.outside if name not in without)) as copy:
                 yield Place(copy, environment_for(copy, root), tell)

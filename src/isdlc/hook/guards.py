@@ -11,7 +11,7 @@ from isdlc.hook.outputs import Output, decide
 from isdlc.hook.words import DELEGATED, to_argv, verb_of
 from isdlc.project.errors import Refusal
 
-PERSONS_VERBS = ("approve", "waive")
+PERSONS_VERBS = ("approve", "waive", "merge", "pr")
 _PERSONS_COMMAND = rf"\bisdlc[\s:-]+(?:isdlc[\s-]+)?(?:--?\S+\s+)*(?:{'|'.join(PERSONS_VERBS)})\b"
 
 
@@ -30,8 +30,8 @@ def before_shell(event: Event) -> Output | None:
     """`isdlc advance` needs no guard here, since it is the gate."""
     for argv in _isdlc_commands(str(event.given.get("command", ""))):
         verb = verb_of(shlex.join(argv))
-        if verb in PERSONS_VERBS:
-            return decide("deny", only_a_person(event, verb))
+        if verb in PERSONS_VERBS or "--merge" in argv:
+            return decide("deny", only_a_person(event, verb if verb in PERSONS_VERBS else "merge"))
         if "-h" in argv or "--help" in argv:
             continue
         with suppress(Refusal):
@@ -70,13 +70,15 @@ def before_agent(event: Event) -> Output | None:
 def before_scheduling(event: Event) -> Output | None:
     """A scheduled prompt arrives looking like the person's own."""
     if re.search(_PERSONS_COMMAND, str(event.given.get("prompt", ""))):
-        return decide("deny", "Only a person can approve or waive, and not by a schedule.")
+        return decide("deny", "Only a person can approve, waive or merge, and not by a schedule.")
     return decide("deny", menus.HALT) if event.attended and event.recall().menu else None
 
 
 def only_a_person(event: Event, verb: str) -> str:
     from isdlc.workflow.decisions import questions
 
+    if verb in ("merge", "pr"):
+        return f"Only a person can do that. They run the isdlc command `{verb}` at a terminal."
     question = questions(event.project).get(verb)
     ask = (
         f' Or ask with AskUserQuestion, in exactly these words: "{question}", offering "{verb.capitalize()}" and "No".'

@@ -1,11 +1,9 @@
 """Carries out `/isdlc ...`, typed or invoked, with the terminal's own commands and words."""
 
 import re
-from pathlib import Path
 
-from isdlc.cli.boundary import explain
-from isdlc.cli.output import Activity, refusal_lines
-from isdlc.cli.parser import COMMANDS, command_for, parse, project_for, wants_menu
+from isdlc.cli.embedded import execute
+from isdlc.cli.parser import COMMANDS, wants_menu
 from isdlc.hook import menus
 from isdlc.hook.conversation import Event
 from isdlc.hook.guards import PERSONS_VERBS, only_a_person
@@ -13,7 +11,6 @@ from isdlc.hook.outputs import Output, answer_directly, context
 from isdlc.hook.words import DELEGATED, to_argv, verb_of
 from isdlc.project.errors import Question
 from isdlc.project.layout import Project
-from isdlc.project.text import printable
 
 _TERMINAL_ONLY = ("demo", "completion", "board", "mcp")
 _AT_THE_TABLE = "Hold this conversation with the user yourself, not in a subagent."
@@ -34,33 +31,28 @@ def carry_out(event: Event, text: str) -> Output:
     if verb and (verb not in COMMANDS or verb in _TERMINAL_ONLY):
         verbs = ", ".join(name for name in COMMANDS if name not in _TERMINAL_ONLY)
         return context(event.name, f"Nothing was done. Invoke the skill with the verb that the user means: {verbs}.")
-    try:
-        args = parse(to_argv(text))
-        vars(args).update(activity=Activity(), agent="none", unattended=verb in DELEGATED or not event.attended)
-        args.can_relay = event.attended
-        project = project_for(args, Path.cwd())
-        reply = command_for(args).run(project, args)
-        if project.top and args.project and verb in DELEGATED:  # the orchestrator's commands name none
-            from isdlc.hosts.projects import select_project
-
-            select_project(Project(project.top), project.name)
-            event = event._replace(project=project)
-        answer = printable("\n".join(line for _, line in reply.lines()))
-    except Exception as failure:
-        if isinstance(failure, Question):
-            _put_menu(event, typed)
-        return tell(printable("\n".join(line for _, line in refusal_lines(explain(failure)[0]))))
-    document = reply.document if isinstance(reply.document, dict) else {}
-    if wants_menu(args):
+    result = execute(to_argv(text), unattended=verb in DELEGATED or not event.attended, can_relay=event.attended)
+    args, project, document = result.args, result.project, result.document
+    if isinstance(result.refusal, Question) or (args and wants_menu(args)):
         _put_menu(event, typed)
-    elif verb in DELEGATED and document.get("state") in ("working", "blocked") and not (typed and reply.exit_code):
+    if not (args and project):
+        return tell(result.text)
+    if project.top and args.project and verb in DELEGATED:  # the orchestrator's commands name none
+        from isdlc.hosts.projects import select_project
+
+        select_project(Project(project.top), project.name)
+        event = event._replace(project=project)
+    has_work = document.get("state") in ("working", "blocked") and not document.get("worktree")
+    if verb in DELEGATED and has_work and not (typed and result.exit_code):
         return context(event.name, delegate(event, text, document["summary"], document["notes"]))
-    elif document.get("brief"):
-        if verb == "analyze":
-            with event.remembering() as memory:
-                memory.analyzing, memory.unattended = document["item"], args.yes
-        return context(event.name, f"{_AT_THE_TABLE}\n\n{answer}" if event.attended else answer)
-    return tell(answer)
+    if not document.get("brief"):
+        return tell(result.text)
+    if verb == "analyze":
+        with event.remembering() as memory:
+            memory.analyzing, memory.unattended = document["item"], args.yes
+    return context(
+        event.name, f"{_AT_THE_TABLE}\n\n{result.text}" if event.attended and verb not in DELEGATED else result.text
+    )
 
 
 def delegate(event: Event, text: str, summary: str, notes: list[str]) -> str:

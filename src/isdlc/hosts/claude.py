@@ -38,7 +38,13 @@ def _would_hide_agents_file(project: Project) -> bool:
     file = project.root / "CLAUDE.md"
     text = read_text(file) if file.exists() else ""
     only_ours = not managed.without_block(text).strip() or _IMPORT in (managed.block_in(text) or "")
-    return only_ours and (project.root / "AGENTS.md").exists() and not file.is_symlink()
+    agents = project.root / "AGENTS.md"
+    return (
+        only_ours
+        and agents.exists()
+        and bool(managed.without_block(read_text(agents)).strip())
+        and not file.is_symlink()
+    )
 
 
 def write_plugin(project: Project, folder: Path) -> list[str]:

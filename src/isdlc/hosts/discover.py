@@ -37,7 +37,7 @@ def discover(project: Project) -> Discovery:
         "types": [found.types for _, found in stack.suites if found.types],
     }
     filled = fill_in_test_command(project, stack)
-    setup = init(project, for_claude=False)
+    setup = init(project, ["none"])
     page = Piece(OVERVIEW, "# This project\n\n" + "".join(f"- {inline(line)}\n" for line in describe(facts)))
     with locked(project, "setup"):
         written = place(project, [page])

@@ -2,10 +2,11 @@
 
 import json
 import shutil
+from collections.abc import Collection
 from string import Template
 from typing import NamedTuple
 
-from isdlc.hosts import claude
+from isdlc.hosts import claude, others
 from isdlc.hosts.placing import Piece, place, remove
 from isdlc.hosts.settings import install_settings, load_settings, remove_settings
 from isdlc.project.config import Suite, load_config
@@ -13,6 +14,7 @@ from isdlc.project.constitution import load_articles
 from isdlc.project.content import PACKAGED, content_path
 from isdlc.project.files import locked, read_exact, read_text, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, LOCAL_SETTINGS, Project
+from isdlc.project.managed import block_in
 from isdlc.project.process import shell_word
 from isdlc.scan.stack import Stack, detect
 
@@ -27,10 +29,11 @@ class Setup(NamedTuple):
     notes: list[str]
 
 
-def init(project: Project, for_claude: bool = True, ci: bool = False) -> Setup:
+def init(project: Project, hosts: Collection[str] = (), ci: bool = False) -> Setup:
     """Also `update`: our own files are refreshed unless the user has edited them."""
     load_config(project)  # whatever does not parse stops us before anything is written
-    pieces = claude.pieces(project) if for_claude else []
+    hosts = hosts or installed_hosts(project) or ["claude"]
+    pieces, for_claude = pieces_for(project, hosts), "claude" in hosts
     if for_claude:
         load_settings(project)
     stack = detect(project.root)
@@ -58,10 +61,25 @@ def init(project: Project, for_claude: bool = True, ci: bool = False) -> Setup:
 
 def uninstall(project: Project) -> tuple[list[str], list[str]]:
     """What was removed, and notes. The backlog, documents and settings are the user's, and stay."""
-    pieces = claude.pieces(project)
+    pieces = pieces_for(project, ["claude", *others.HOSTS])
     with locked(project, "setup"):
         removed = [LOCAL_SETTINGS] * remove_settings(project) + remove(project, pieces[::-1])
     return removed, _edited(project, pieces)
+
+
+def installed_hosts(project: Project) -> list[str]:
+    gemini = project.root / "GEMINI.md"
+    signs = {
+        "claude": (project.root / ".claude/skills/isdlc").exists(),
+        "codex": (project.root / others.SKILL).exists(),
+        "gemini": gemini.exists() and block_in(read_text(gemini)) is not None,
+    }
+    return [host for host, present in signs.items() if present]
+
+
+def pieces_for(project: Project, hosts: Collection[str]) -> list[Piece]:
+    shared = others.pieces(project, "gemini" in hosts) if set(hosts) & set(others.HOSTS) else []
+    return [*(claude.pieces(project) if "claude" in hosts else []), *shared]
 
 
 def write_constitution(project: Project) -> None:

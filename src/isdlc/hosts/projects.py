@@ -32,7 +32,7 @@ def add_project(top: Project, folder: Path, name: str | None) -> str:
         )
         write_atomic(top.root / REGISTRY, f"version = 1\n\n[projects]\n{rows}")
         write_constitution(top)
-    init(find_project(top.root, name), for_claude=False)
+    init(find_project(top.root, name), ["none"])
     return name
 
 

@@ -24,4 +24,6 @@ class Answer(Struct, frozen=True, kw_only=True):
     awaiting: str | None = None  # the phase whose work waits for approval
     branch: str | None = None
     phases: dict[str, bool] = field(default_factory=dict)  # each, and whether it has passed
+    worktree: str | None = None
+    builds: list[dict[str, str]] = field(default_factory=list)  # in other worktrees
     next: str

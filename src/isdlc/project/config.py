@@ -63,16 +63,23 @@ class Checks(Section, frozen=True):
         return [*self.of("lint"), *self.of("types")]
 
 
+class PhaseAgent(Section, frozen=True):
+    agent: str = ""
+    model: str = ""
+
+
 class Agent(Section, frozen=True):
     default: str = "claude"
     model: str = ""
     allow: tuple[str, ...] = ()
+    phases: dict[str, PhaseAgent] = field(default_factory=dict)  # by id or number
 
 
 class Limits(Section, frozen=True):
     tries: Count = 3
     agent_timeout: Seconds = 1800
     cost: Annotated[float, Meta(gt=0)] = 20
+    tokens: Count = 20_000_000  # for agents that do not tell their cost
     same_failures: Count = 3
     red_runs: Count = 10
     review_rounds: Count = 3
@@ -82,6 +89,9 @@ class Building(Section, frozen=True):
     branch: str = "{kind}/{id}-{slug}"  # empty builds on the current branch
     supervised: bool = False
     debate: bool = False
+    setup: str = ""  # run once in a new worktree
+    worktrees: str = ""  # their folder; by default beside the repository
+    close_tickets: bool = False  # after `merge`
 
 
 class Registry(Section, frozen=True):

@@ -9,6 +9,7 @@ from isdlc.project.errors import Refusal
 
 # Set when we run inside a git hook, and they would point us at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+_SANDBOXED = "isdlc writes to .git. In a sandbox, ask the user to allow that, or use the tools of `isdlc mcp`."
 
 
 def clean_environment() -> dict[str, str]:
@@ -23,7 +24,8 @@ def git(root: Path, *args: str, stdin: str = "", index: Path | None = None) -> s
         raise Refusal("ERR-GIT-001", "git is not on the PATH.", "Install git and try again.") from None
     if done.returncode:
         said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-2000:]
-        raise Refusal("ERR-GIT-002", f"git {args[0]} failed:\n{said}", "Mend that, and repeat the command.")
+        fix = _SANDBOXED if "Read-only file system" in said else "Mend that, and repeat the command."
+        raise Refusal("ERR-GIT-002", f"git {args[0]} failed:\n{said}", fix)
     return done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
 
 
@@ -50,6 +52,10 @@ def short_head(root: Path) -> str:
 
 def commit_of(root: Path, ref: str) -> str | None:
     return ask(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def is_ancestor(root: Path, older: str, newer: str) -> bool:
+    return ask(root, "merge-base", "--is-ancestor", older, newer) is not None
 
 
 def current_branch(root: Path) -> str | None:

@@ -52,7 +52,7 @@ def load_history(root: Path, cache: Path) -> History:
         known = msgspec.msgpack.decode(cache.read_bytes(), type=History)
     if not head or head == known.head:
         return known if head else History("", [])
-    extends = bool(known.head) and git.ask(root, "merge-base", "--is-ancestor", known.head, head) is not None
+    extends = bool(known.head) and git.is_ancestor(root, known.head, head)
     options = ("-z", "--no-merges", "--no-renames", "--name-only", "--relative", "--format=%x01%s", f"-{_MOST_COMMITS}")
     commits = []
     for record in git.git(root, "log", *options, f"{known.head}..{head}" if extends else head, "--").split("\x01")[1:]:

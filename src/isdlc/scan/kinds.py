@@ -53,7 +53,7 @@ _MANIFESTS = (
 BESIDE_TESTS = (*_MANIFESTS, ".gitignore", "*.md", "*.rst", "*.adoc")
 _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)|\.\w+_cache|"
-    r"[^/]+\.egg-info)/|(?:\.DS_Store|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
+    r"[^/]+\.egg-info)/|(?:\.DS_Store|node_modules|\.venv|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
 )
 _TEST_LIKE = re.compile(
     r"(?:^|/)(?:tests|__tests__|testdata)/|^(?:src/)?test(?:ing)?/|/src/test/|(?:^|/)(?:test_[^/]*|conftest\.py|tests\.py)$"

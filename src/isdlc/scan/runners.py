@@ -20,6 +20,7 @@ class Commands(NamedTuple):
     lint: str = ""
     types: str = ""
     warnings: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()  # further test commands
 
 
 def python(root: Path, files: list[str]) -> Commands:
@@ -58,21 +59,36 @@ def javascript(root: Path, files: list[str]) -> Commands:
     installed = (package.get("devDependencies") or {}) | (package.get("dependencies") or {})
     lint = "npm run --silent lint" if "lint" in scripts else ""
     types = "npx --no-install tsc --noEmit" if "tsconfig.json" in files and "typescript" in installed else ""
-    for runner, start in (("vitest", "vitest run"), ("jest", "jest")):
-        if runner in script or (runner in installed and "--test" not in script):
-            # The script's own options matter, where it is no more than one call of the runner.
-            own = re.fullmatch(rf"(?:\w+=\S+ )*(?:[^&|;]*\b)?{runner}\b[^&|;]*", script) and "watch" not in script
-            opening = f"npm test --silent -- {'--run ' * (runner == 'vitest')}" if own else f"npx --no-install {start} "
-            return Commands(f"{opening}{{{runner}}}", "", lint, types)
-    if (
-        (call := re.fullmatch(r"(node\b[^&|;]*?--test)(?!\S)([^&|;]*)", script))
-        or not script
-        or "no test specified" in script
-    ):
-        return Commands(f"{call[1]} {{node}}{call[2]}" if call else "node --test {node}", "", lint, types)
-    if re.fullmatch(r"mocha\b[^&|;]*", script):
-        return Commands("npm test --silent -- --reporter=xunit --reporter-option=output={junit}", "", lint, types)
-    return Commands("npm test", "", lint, types)
+    if not script or "no test specified" in script:
+        script = next((runner for runner in ("vitest", "jest") if runner in installed), "node --test")
+    first, *more = (_reporting(step) for step in _steps(script, scripts))
+    return Commands(first, "", lint, types, more=tuple(more))
+
+
+def _steps(script: str, scripts: dict[str, str], depth: int = 0) -> list[str]:
+    """The commands that a script chains with `&&`, through any other scripts that it calls."""
+    steps = []
+    for step in map(str.strip, script.split("&&")):
+        called = re.fullmatch(r"(?:npm run(?:-script)?|yarn(?: run)?|pnpm(?: run)?) (\S+)", step)
+        if not (called and called[1] in scripts and depth < 5):
+            steps.append(step)
+        elif "lint" not in called[1]:  # that is for phase 16, which tolerates old faults
+            steps += _steps(str(scripts[called[1]]), scripts, depth + 1)
+    is_plain = not any(re.search(r"[|;]|^(?:cd|export) ", step) for step in steps)
+    return steps if steps and is_plain else ["npm test"]
+
+
+def _reporting(step: str) -> str:
+    """With the placeholder for its runner's report, if it is one that we know."""
+    step = re.sub(r"^((?:\w+=\S+ )*)(?!(?:node|npm|npx|yarn|pnpm|sh|bash) |\w+=)", r"\1npx --no-install ", step)
+    step = re.sub(r" --watch\w*", "", step)
+    if re.search(r"\bvitest\b", step):
+        return re.sub(r"\bvitest\b(?: run| watch)?", "vitest run", step, count=1) + " {vitest}"
+    if re.search(r"\bjest\b", step):
+        return f"{step} {{jest}}"
+    if re.search(r"\bmocha\b", step):
+        return f"{step} --reporter=xunit --reporter-option=output={{junit}}"
+    return re.sub(r" --test(?!\S)", " --test {node}", re.sub(r" --test-reporter\S*(?:=| )\S+", "", step), count=1)
 
 
 def go(root: Path, files: list[str]) -> Commands:

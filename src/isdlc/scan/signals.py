@@ -28,8 +28,11 @@ class Request:
         text = re.sub(r"(?s)<!--.*?-->", " ", text[:LONGEST_REQUEST]).strip()
         self.text = text
         self.title = text.partition("\n")[0]
-        self.words, self.title_words = _words(text), _words(self.title)
-        self.names, self.title_names = _names(text), _names(self.title)
+        self.path_words = _words(text)
+        # A path speaks of its own file, not of every file that imports it.
+        prose, title = (re.sub(r"(?<!\S)\S*[/\\][\w.-]+\.[a-z]{1,4}\b", " ", part) for part in (text, self.title))
+        self.words, self.title_words = _words(prose), _words(title)
+        self.names, self.title_names = _names(prose), _names(title)
 
     def spelling(self, name: str) -> str:
         found = re.search(rf"(?i)\b{re.escape(name)}\b", self.text)
@@ -68,7 +71,7 @@ def gather(index: CodeIndex, request: Request) -> dict[str, Signals]:
     ask("title words", files, files.weighted("words", request.title_words))
     ask("names", files, files.weighted("names", _whole(request.names)))
     ask("title names", files, files.weighted("names", _whole(request.title_names)))
-    ask("path", files, files.weighted("path", request.words))
+    ask("path", files, files.weighted("path", request.path_words))
     ask("title path", files, files.weighted("path", request.title_words))
     ask("function", parts, parts.weighted("words", request.words))
     ask("title function", parts, parts.weighted("words", request.title_words))

@@ -18,7 +18,7 @@ _LANGUAGES_OF = {
     runners.rust: ("Rust",),
     runners.maven: ("Java",),
 }
-NOT_PRODUCT = r"(?:^|/)(?:docs?|examples?|tests?|fixtures|benchmarks?|vendor|\.\w+)(?:/|$)"
+NOT_PRODUCT = r"(?:^|/)(?:docs?|examples?|tests?|fixtures|benchmarks?|vendor|types|\.\w+)(?:/|$)"
 
 
 class Stack(NamedTuple):
@@ -36,7 +36,7 @@ def detect(root: Path) -> Stack:
     files = project_files(root)
     sources = [path for path in files if is_source(path)]
     languages = _by_count([LANGUAGES.get(splitext(path)[1], "") for path in sources])
-    folders = _by_count([path.partition("/")[0] for path in sources if "/" in path])
+    folders = _by_count([path.partition("/")[0] for path in sources if "/" in path and not path.endswith(".d.ts")])
     packages = {dirname(path) for path in sources if path.endswith("/__init__.py")}
     with_tests = {path.rpartition("/test/")[0] for path in sources if re.search(r"/test/(.*/)?test_", path)}
     return Stack(
@@ -71,7 +71,8 @@ def _suites(root: Path, files: list[str], languages: list[str]) -> list[tuple[st
         inside = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
         own = (path for path in inside if LANGUAGES.get(splitext(path)[1]) in _LANGUAGES_OF[kind])
         if not suites or any(re.search(r"(?i)test|spec|\.rs$", path) for path in own):
-            suites.append((folder, kind(root / folder, inside)))
+            found = kind(root / folder, inside)
+            suites += [(folder, found), *((folder, Commands(command)) for command in found.more)]
     return suites
 
 

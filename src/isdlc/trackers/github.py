@@ -11,7 +11,7 @@ from isdlc.backlog.ticket import Ticket
 from isdlc.project.config import GitHub
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
-from isdlc.project.text import one_line
+from isdlc.project.text import clip, one_line
 from isdlc.trackers import remote
 from isdlc.trackers.http import Client
 from isdlc.trackers.tracker import MISSING, MOST_PAGES, UNREACHABLE, plain_title
@@ -33,6 +33,11 @@ class _Issue(Struct):
     labels: list[str | _Named] = field(default_factory=list)
     type: _Named | None = None
     pull_request: dict[str, Any] | None = None
+
+
+class _Pull(Struct):
+    number: int
+    html_url: str
 
 
 class _Found(Struct):
@@ -69,7 +74,7 @@ class GitHubIssues:
         return _ticket(issue, ticket_id if issue.number == number else id_of_url(issue.html_url, self._home))
 
     def search(self, query: str) -> Iterator[Ticket]:
-        repository, _ = self._locate("GH-0")
+        repository = self.require_repository()
         client = self._client(repository.host)
         filters = _as_list_filters(query)
         if filters is None:  # the search API takes any query, but stops at a thousand
@@ -98,6 +103,19 @@ class GitHubIssues:
         change = {"state": "closed", "state_reason": "completed"}
         client.read(client.send("PATCH", f"repos/{repository.name}/issues/{number}", body=change), _Issue)
         self._last_write = time.time()
+
+    def require_repository(self) -> remote.Repository:
+        return self._locate("GH-0")[0]
+
+    def pull_request(self, head: str, base: str, title: str, body: str) -> str:
+        """The address of the branch's open pull request, made or brought up to date."""
+        repository = self.require_repository()
+        client, path = self._client(repository.host), f"repos/{repository.name}/pulls"
+        text = {"title": clip(title, 250), "body": clip(body, 65_000)}
+        query = {"head": f"{repository.name.partition('/')[0]}:{head}", "state": "open"}
+        if known := client.read(client.send("GET", path, query), list[_Pull]):
+            return client.read(client.send("PATCH", f"{path}/{known[0].number}", body=text), _Pull).html_url
+        return client.read(client.send("POST", path, body=text | {"head": head, "base": base}), _Pull).html_url
 
     def _locate(self, ticket_id: str) -> tuple[remote.Repository, int]:
         if foreign := re.fullmatch(r"([^/]+)/(.+)#(\d+)", ticket_id):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from isdlc.phases.answer import Answer, State
+from isdlc.phases.answer import Answer
 from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import writable
-from isdlc.workflow.state import load_state
+from isdlc.workflow.state import builds_elsewhere, load_state
 
 
 def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
@@ -25,8 +25,18 @@ def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
     )
 
 
+def overview(project: Project) -> Answer:
+    """`status`, with the builds of every worktree."""
+    answer = status(project)
+    others = [
+        {"item": build.item, "state": build.state, "phase": build.phase.id, "worktree": str(root)}
+        for root, build in builds_elsewhere(project).items()
+    ]
+    summary = "No build is running here." if others and answer.state == "idle" else answer.summary
+    return replace(answer, summary=summary, builds=others)
+
+
 def answer_for(project: Project, build: Build, summary: str, brief: bool = False, notes: Sequence[str] = ()) -> Answer:
-    state: State = "waiting" if build.waiting else "blocked" if build.blockers else "working"
     brief = brief and not build.waiting
     if build.awaiting:
         summary, notes = f"{summary} {build.waiting} It is waiting for a person.".strip(), [*notes, *build.summary]
@@ -40,7 +50,7 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         step = "do the brief, then run `isdlc advance`" if brief else "run `isdlc next` for the brief"
     return Answer(
         item=build.item,
-        state=state,
+        state=build.state,
         phase=build.phase.id,
         summary=summary,
         blockers=build.blockers,

@@ -1,11 +1,10 @@
 """What is true of the code before a build changes it."""
 
 import time
-from typing import Literal
 
-from isdlc.gates.ledger import RESULTS, Ledger
+from isdlc.gates.ledger import RESULTS, Ledger, Role
 from isdlc.gates.record import Checkpoints
-from isdlc.gates.results import EVERYTHING
+from isdlc.gates.results import EVERYTHING, Run, file_of
 from isdlc.gates.tree import Trees
 from isdlc.gates.work import Work
 from isdlc.project.config import Config
@@ -29,7 +28,7 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
         run_detached(project, "baseline")
     work = measure_baseline(project, settings)
     run, base = work.baseline, work.tree
-    if cause := run.fault.message if run.fault else run.unloaded.get(EVERYTHING):
+    if cause := _why_no_baseline(run):
         work.ledger.forget(base)
         fix = f"The tests must run before a build. Mend them, or tests.command in {CONFIG}."
         raise Refusal("ERR-BUILD-004", cause, fix)
@@ -41,7 +40,17 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
     return Checkpoints(base, base, time.time(), run.seconds, _strangers(project), work.trees.ignored()), notes
 
 
-def measure_baseline(project: Project, settings: Config, role: Literal["", "worker"] = "") -> Work:
+def _why_no_baseline(run: Run) -> str | None:
+    if run.fault or EVERYTHING in run.unloaded:
+        return run.fault.message if run.fault else run.unloaded[EVERYTHING]
+    # Tolerating these would leave most of the code unguarded. It is usually the wrong runner, or a missing install.
+    if len(run.unloaded) > max(1, len({file_of(test) for test in run.tests})):
+        first, reason = next(iter(run.unloaded.items()))
+        return f"Most test files do not load: {len(run.unloaded)} of them, such as {first}: {reason}"
+    return None
+
+
+def measure_baseline(project: Project, settings: Config, role: Role = "") -> Work:
     with locked(project, "tests", wait=None):
         strangers = _strangers(project)
         base = Trees(project.root).snapshot(strangers)

@@ -12,7 +12,7 @@ from isdlc.backlog.planning import waiting_on
 from isdlc.gates.requirements import criteria
 from isdlc.phases.definition import Workflow, load_workflow
 from isdlc.phases.gate import subject_of
-from isdlc.project.config import Config, load_config
+from isdlc.project.config import Building, Config, load_config
 from isdlc.project.errors import Choice, Question, Refusal
 from isdlc.project.layout import CONFIG, Project
 from isdlc.project.text import now
@@ -36,6 +36,7 @@ class Options(NamedTuple):
     no_debate: bool = False
     no_fan_out: bool = False
     current_branch: bool = False
+    base_branch: str = ""  # of a worktree, which starts detached
     unattended: bool = False
     may_ask: bool = False
     by_person: bool = False
@@ -73,11 +74,15 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
     if any(phase.analysis for phase in workflow.phases):
         meta = make_current(subject, item.meta, from_start=options.from_start, accept=options.accept, yes=options.yes)
         reused = standing(subject, meta, workflow.phases)
-    base_branch, base_commit = branch.starting_point(project)
-    build_id = branch.take_id(project, workflow.label, state.counters)
+    base_branch, base_commit = branch.starting_point(project, options.base_branch)
     template = "" if options.current_branch else settings.build.branch
-    name = branch.new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
+    if options.base_branch:
+        template = settings.build.branch or Building().branch
+    if template:
+        branch.new_branch_name(project, template, workflow.branch, "ID", slug)  # refuse before the long part
     checkpoints, notes = record_baseline(project, settings)
+    build_id = branch.take_id(project, workflow.label, state.counters)
+    name = branch.new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
     if unmet := waiting_on(Catalog(project), item):
         notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
     if len(reused) > 1:

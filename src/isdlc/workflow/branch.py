@@ -10,20 +10,21 @@ from isdlc.project.layout import Project, is_own_document
 from isdlc.project.managed import differs_only_by_ours
 from isdlc.project.monorepo import registered
 from isdlc.project.text import some
+from isdlc.project.worktrees import checkout_of
 from isdlc.workflow.build import Build
 from isdlc.workflow.state import Counters, load_state
 
 
-def starting_point(project: Project) -> tuple[str, str]:
+def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]:
     """The current branch and its commit."""
     root = project.root
-    git.git(root, "--version")
-    if git.ask(root, "rev-parse", "--is-inside-work-tree") != "true":
+    if not checkout_of(root):
         raise _cannot("This is not a git repository.", "Run `git init`, and commit your files.")
+    git.git(root, "rev-parse", "--git-dir")  # if git will not work here, it says why
     commit = git.commit_of(root, "HEAD")
     if not commit:
         raise _cannot("The repository has no commit yet.", "Commit your files first.")
-    branch = git.current_branch(root)
+    branch = detached_from or git.current_branch(root)
     if not branch:
         raise _cannot("HEAD is detached.", "Switch to the branch that the work should start from.")
     if not git.ask(root, "var", "GIT_COMMITTER_IDENT"):
@@ -60,6 +61,10 @@ def take_id(project: Project, label: str, counters: Counters) -> str:
     built = (str(catalog.item(slug, None).meta.table("build").get("id")) for slug in catalog.folders)
     used = re.findall(rf"(?m)(?:^|/){label}-(\d{{1,9}})\b", "\n".join([refs, *catalog.folders, *built]))
     number = max([getattr(counters, counter, 1), *(int(number) + 1 for number in used)])
+    # The ref is made only if it is not there, so builds that start together in worktrees get different numbers.
+    while git.ask(project.root, "update-ref", ref := f"refs/isdlc/{label}-{number:04}/base", "HEAD", "") is None:
+        git.git(project.root, "rev-parse", "--verify", ref)
+        number += 1
     if hasattr(counters, counter):
         setattr(counters, counter, number + 1)
     return f"{label}-{number:04}"

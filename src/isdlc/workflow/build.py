@@ -110,6 +110,10 @@ class Build(Struct, frozen=True, kw_only=True):
         return self.phases[self.position]
 
     @property
+    def state(self) -> Literal["waiting", "blocked", "working"]:
+        return "waiting" if self.waiting else "blocked" if self.blockers else "working"
+
+    @property
     def is_red(self) -> bool:
         """The last gate found the suite failing, in a phase that has to make it pass."""
         return self.phase.writes == "code" and any(blocker.code in _RED_RUN for blocker in self.blockers)

@@ -30,6 +30,7 @@ class Proof(Struct):
     test: str
     red: bool
     green: bool
+    by_exit_code: bool = False  # of a whole command; the test itself was not seen
 
 
 class Trace(Struct):
@@ -45,6 +46,7 @@ class Evidence(Struct, kw_only=True):
     item: str
     title: str
     branch: str
+    base_branch: str
     base_commit: str
     commit: str
     tree: str
@@ -65,12 +67,20 @@ class Evidence(Struct, kw_only=True):
     quality: Checks
 
 
+def seen_red(subject: Subject, name: str) -> bool:
+    return subject.has("red") and red.state_of(subject.code, red.red_run(subject.code, name), name) in red.RED
+
+
+def seen_green(subject: Subject, name: str) -> bool:
+    return red.state_of(subject.code, subject.code.run(subject.code.tree), name) == "passed"
+
+
 def traces(subject: Subject) -> list[Trace]:
-    work, named = subject.code, strategy_of(subject).tests
+    named = strategy_of(subject).tests
 
     def proof(name: str) -> Proof:
-        was_red = subject.has("red") and red.state_of(work, red.red_run(work, name), name) in red.RED
-        return Proof(name, was_red, red.state_of(work, work.run(work.tree), name) == "passed")
+        unseen = not subject.code.run(subject.code.tree).named(name)
+        return Proof(name, seen_red(subject, name), seen_green(subject, name), unseen)
 
     return [Trace(name, text, list(map(proof, named.get(name, [])))) for name, text in criteria_of(subject)]
 
@@ -85,6 +95,7 @@ def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) 
         item=build.item,
         title=build.title,
         branch=build.branch,
+        base_branch=build.base_branch,
         base_commit=build.base_commit,
         tree=work.tree,
         finished_at=now(),

@@ -57,9 +57,10 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
     for name in ("base", "red"):
         keep_tree(project, build, name, None)
     state.active_workflow = state.pending_delegation = None
+    state.last_finished = build.item
     save_state(project, state)
     shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
-    merge = f", then merge the branch into {build.base_branch} when you are ready" * (build.branch != build.base_branch)
+    merge = f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" * (build.branch != build.base_branch)
     return Answer(
         item=build.item,
         state="done",

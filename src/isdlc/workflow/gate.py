@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.ledger import RESULTS, Ledger, NeedsRun
+from isdlc.gates.ledger import RESULTS, Ledger, NeedsRun, Role
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.phases.definition import Phase
@@ -39,7 +39,7 @@ def run_gate(project: Project, build: Build, rerun: bool = False) -> Verdict:
     return judge(project, build)
 
 
-def judge(project: Project, build: Build, rerun: bool = False, role: Literal["", "asking", "worker"] = "") -> Verdict:
+def judge(project: Project, build: Build, rerun: bool = False, role: Role = "") -> Verdict:
     build = follow_upstream(project, build)
     phases = build.phases[: build.position + 1]
     with locked(project, "tests", wait=None):
@@ -77,7 +77,7 @@ def out_of_phase(phases: Sequence[Phase], work: Work) -> list[Blocker]:
     blocker = Blocker(
         "no-red" if before_red else "out-of-phase",
         f"The code changed {when}: {some(early)}.",
-        "Put those back as they were. If they are test files, add them to tests.paths in the config, "
-        "then cancel and build again.",
+        "Put those back as they were, and delete or ignore new ones. If they are test files, "
+        "add them to tests.paths in the config, then cancel and build again.",
     )
     return [blocker]

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from isdlc.backlog.store import changing
-from isdlc.gates.tree import Trees
+from isdlc.gates.versions import Versions
 from isdlc.phases.answer import Answer
 from isdlc.phases.definition import Phase
 from isdlc.project.errors import Refusal
@@ -30,21 +30,28 @@ def rollback(project: Project, name: str | None, guidance: str, by_person: bool)
         state.active_workflow = build = replace(go_back(project, build, target, by_person), guidance=guidance.strip())
         save_state(project, state)
         build = run_automatic(project, state, []) if target.needs_no_worker else build
-    return answer_for(project, build, f"Back at {build.phase.id}. Its earlier work is still on disk.", brief=True)
+    frozen = build.checkpoints.red and any("red" in phase.checks for phase in build.phases[build.position :])
+    notes = ["The tests stay frozen. To change one, a person repeats this at a terminal, or waives it later."]
+    summary = f"Back at {build.phase.id}. Its earlier work is still on disk."
+    return answer_for(project, build, summary, brief=True, notes=notes if frozen else [])
 
 
 def go_back(project: Project, build: Build, target: Phase, by_person: bool) -> Build:
-    """Frozen tests thaw only for a person, or going back would be a way to change them to fit the code."""
+    """Once there is code to fit them to, frozen tests thaw only for a person."""
     marks, again = build.checkpoints, build.phases[build.phases.index(target) :]
     if analysis := [phase.id for phase in again if phase.analysis]:
         with changing(project, build.item) as meta:
             meta.reopen(*analysis)
+    versions = Versions(project.root, build.settings, marks, None)
     if any(phase.writes == "code" for phase in build.phases[: build.position + 1]):
-        marks = replace(marks, start=Trees(project.root).snapshot(marks.left_alone))
+        marks = replace(marks, start=versions.tree)
     history = build.history
-    if by_person and marks.red and any("red" in phase.checks for phase in again):
+    if marks.red and any("red" in p.checks for p in again) and (by_person or not versions.code_changed(marks.base)):
         marks, history = (
             replace(marks, red=None),
-            [*history, f"A person went back to {target.id}, so the tests were frozen anew."],
+            [
+                *history,
+                f"{'A person' if by_person else 'The worker'} went back to {target.id}; the tests were frozen anew.",
+            ],
         )
     return replace(transitions.rewound(build, target), checkpoints=marks, history=history)

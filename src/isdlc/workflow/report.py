@@ -6,7 +6,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text
 from isdlc.project.layout import Project
 from isdlc.project.text import inline, some, table_row
-from isdlc.workflow.evidence import Evidence, Seen
+from isdlc.workflow.evidence import Evidence, Proof, Seen
 
 FILE = "report.md"
 _RUNS = {"baseline": "Before the work", "red": "With the new tests", "green": "As committed"}
@@ -16,7 +16,7 @@ def render_report(evidence: Evidence) -> str:
     unmeasured = [name for name, result in evidence.checks.items() if result == "not measured"]
     attention = evidence.attention + ([f"Not measured: {', '.join(unmeasured)}."] if unmeasured else [])
     proofs = [
-        table_row(f"{trace.id}: {trace.text}", f"`{proof.test}`", _yes(proof.red), _yes(proof.green))
+        table_row(f"{trace.id}: {trace.text}", f"`{proof.test}`", _yes(proof, proof.red), _yes(proof, proof.green))
         for trace in evidence.criteria
         for proof in trace.tests
     ]
@@ -53,8 +53,8 @@ def read_report(project: Project, query: str) -> str:
     return read_text(path)
 
 
-def _yes(seen: bool) -> str:
-    return "yes" if seen else "**no**"
+def _yes(proof: Proof, seen: bool) -> str:
+    return "**no**" if not seen else "exit code only" if proof.by_exit_code else "yes"
 
 
 def _outcome(seen: Seen) -> str:

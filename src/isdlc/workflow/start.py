@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from isdlc.analysis.take import take
 from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.item import Item
 from isdlc.backlog.resolve import find, is_reference
 from isdlc.backlog.store import changing
 from isdlc.phases.answer import Answer
+from isdlc.project import git
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
 from isdlc.project.git import current_branch
@@ -18,7 +20,7 @@ from isdlc.workflow.answers import answer_for
 from isdlc.workflow.begin import Options, begin, require_settings
 from isdlc.workflow.build import Build, Strikes
 from isdlc.workflow.going_back import go_back
-from isdlc.workflow.state import State, building, save_state
+from isdlc.workflow.state import State, building, builds_elsewhere, save_state
 
 
 def start(project: Project, query: str, options: Options) -> Answer:
@@ -57,18 +59,25 @@ def require_idle_or(state: State, slug: str | None) -> None:
         )
 
 
+def item_to_build(project: Project, query: str, options: Options) -> tuple[str, Item]:
+    """A bug's description is its report, so `fix` adds it without asking."""
+    is_report = options.workflow == "fix" and (not is_reference(query) or bool(parse_reference(project, query)))
+    return take(project, query, ("ERR-BUILD-001", "ERR-BUILD-006"), may_add=options.add or is_report, yes=options.yes)
+
+
 def _new_or_cancelled(project: Project, state: State, query: str, options: Options) -> tuple[Build, list[str]]:
     require_settings(project)
-    branch.starting_point(project)
-    is_report = options.workflow == "fix" and (not is_reference(query) or bool(parse_reference(project, query)))
-    slug, item = take(
-        project, query, ("ERR-BUILD-001", "ERR-BUILD-006"), may_add=options.add or is_report, yes=options.yes
-    )
+    branch.starting_point(project, options.base_branch)
+    slug, item = item_to_build(project, query, options)
+    if there := next((root for root, build in builds_elsewhere(project).items() if build.item == slug), None):
+        raise Refusal("ERR-BUILD-002", f"{slug} is already being built in {there}.", "Go on with it there.")
     earlier = state.cancelled.pop(slug, None)
     if earlier and options.workflow in (None, earlier.type) and _holds_work(project, earlier):
         return _take_up(project, earlier, options), []
-    if earlier and current_branch(project.root) == earlier.branch and _is_unmoved(project, earlier):
-        branch.switch(project, earlier.base_branch)
+    if earlier and earlier.branch != earlier.base_branch and _is_unmoved(project, earlier):
+        if current_branch(project.root) == earlier.branch:
+            branch.switch(project, earlier.base_branch)
+        git.ask(project.root, "branch", "--delete", earlier.branch)  # ours, and with no commit of its own
     return begin(project, state, slug, item, options)
 
 

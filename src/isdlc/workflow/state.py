@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import locked, write_atomic
 from isdlc.project.layout import STATE, Project
 from isdlc.project.text import now
+from isdlc.project.worktrees import same_project_elsewhere
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import Rule, edit_rules
 
@@ -31,6 +33,7 @@ class State(Struct):
     pending_delegation: dict[str, Any] | None = None
     skill_usage_log: list[dict[str, Any]] = field(default_factory=list)
     cancelled: dict[str, Build] = field(default_factory=dict)  # by item, so that each can be taken up again
+    last_finished: str = ""  # the item, which other checkouts cannot see until it is merged
     edit_rules: list[Rule] = field(default_factory=list)
 
 
@@ -94,6 +97,16 @@ def building(project: Project) -> Iterator[State]:
 def holding_checkout(project: Project) -> AbstractContextManager[None]:
     """A monorepo's projects share one checkout, so they take turns with its branch."""
     return locked(Project(project.top), "checkout", wait=None) if project.top else nullcontext()
+
+
+def builds_elsewhere(project: Project) -> dict[Path, Build]:
+    """Running in the repository's other worktrees."""
+    found = {}
+    for root in same_project_elsewhere(project.root):
+        with suppress(Refusal):
+            if build := load_state(Project(root)).active_workflow:
+                found[root] = build
+    return found
 
 
 def require_build(state: State) -> Build:

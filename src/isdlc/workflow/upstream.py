@@ -13,7 +13,7 @@ def follow_upstream(project: Project, build: Build) -> Build:
     if build.base_branch == build.branch:
         return build
     joined = git.ask(project.root, "merge-base", "HEAD", f"refs/heads/{build.base_branch}")
-    if not joined or joined == build.base_commit or _is_ancestor(project, joined, build.base_commit):
+    if not joined or joined == build.base_commit or git.is_ancestor(project.root, joined, build.base_commit):
         return build
     trees, marks = Trees(project.root), build.checkpoints
     upstream = trees.of_commit(joined)
@@ -26,7 +26,3 @@ def follow_upstream(project: Project, build: Build) -> Build:
     event = f"{build.base_branch} was merged in midway, so the baseline moved to {joined[:12]}."
     marks = replace(marks, base=moved(marks.base), start=moved(marks.start), red=marks.red and moved(marks.red))
     return replace(build, base_commit=joined, checkpoints=marks, history=[*build.history, event])
-
-
-def _is_ancestor(project: Project, older: str, newer: str) -> bool:
-    return git.ask(project.root, "merge-base", "--is-ancestor", older, newer) is not None

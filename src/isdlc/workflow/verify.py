@@ -85,6 +85,9 @@ def _verify_item(
                 f"The code is not the tree that was tested and reviewed for {slug}. {edited and f'Changed: {edited}.'}"
             )
             result.blockers.append(Blocker("evidence-stale", message.strip(), _BUILD_AGAIN))
+        if fault := work.baseline.fault:
+            fix = "Install what the tests need. This says nothing about the evidence."
+            raise Refusal("ERR-VERIFY-003", f"The tests do not run here, even on the base. {fault.message}", fix)
         subject = subject_of(project, slug, replace(workflow, phases=tuple(phases)), work, articles)
         try:
             marks.declared = strategy_of(subject).declared
@@ -113,12 +116,16 @@ def _rules_at(
     if not (folder / CONFIG).exists():
         notes.append(f"The base has no {CONFIG}, so this branch's own settings were used.")
         then = project
+    elif git.ask(project.root, "diff", "--quiet", commit, "--", CONFIG) is None:
+        notes.append(f"This branch changes {CONFIG}, and the base's was used. Land such a change on the base first.")
     return load_config(then), load_articles(then), load_workflow(then, kind)
 
 
 def _base(project: Project, ref: str | None) -> str | None:
     head = git.git(project.root, "rev-parse", "HEAD")
-    for candidate in [ref] if ref else ["origin/HEAD", "origin/main", "origin/master", "main", "master"]:
+    for candidate in (
+        [ref, f"origin/{ref}"] if ref else ["origin/HEAD", "origin/main", "origin/master", "main", "master"]
+    ):
         commit = git.commit_of(project.root, candidate)
         if (joined := commit and git.ask(project.root, "merge-base", "HEAD", commit)) and (ref or joined != head):
             return joined

@@ -1,0 +1,1 @@
+"""The board: a read-only page on the same engine."""

@@ -1,0 +1,1 @@
+"""Many builds, and where they go: worktrees, merging, pull requests and claims."""

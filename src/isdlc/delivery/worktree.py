@@ -1,0 +1,124 @@
+"""A build in a worktree of its own, leaving the user's checkout alone."""
+
+import json
+import shutil
+from pathlib import Path
+
+from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.store import editing
+from isdlc.gates.tree import Trees
+from isdlc.hosts.settings import install_settings, load_settings, our_hooks
+from isdlc.project import git, process
+from isdlc.project.config import load_config
+from isdlc.project.constitution import require_articles
+from isdlc.project.errors import Refusal
+from isdlc.project.files import locked, write_atomic
+from isdlc.project.layout import BACKLOG, CACHE, ITEMS, Project, is_own_document
+from isdlc.project.managed import digest
+from isdlc.project.monorepo import find_project
+from isdlc.project.worktrees import checkout_of
+from isdlc.workflow.begin import Options
+from isdlc.workflow.branch import is_installed, starting_point
+from isdlc.workflow.start import item_to_build
+
+_BROUGHT = "brought.json"  # in the worktree's cache; written last, so it also says that the set-up finished
+
+
+def location(project: Project, slug: str) -> Path:
+    """Beside the repository, where its own test runner and editor will not find it."""
+    top = checkout_of(project.root) or project.root
+    folder = load_config(project).build.worktrees or f"../{top.name}-worktrees"
+    return (top / folder / "-".join(filter(None, [project.name, slug]))).resolve()
+
+
+def project_in(project: Project, worktree: Path) -> Project:
+    root = worktree / project.root.relative_to(checkout_of(project.root) or project.root)
+    return find_project(root)._replace(root=root, tell=project.tell)
+
+
+def move_out(project: Project, query: str, options: Options) -> tuple[Project, str, Options]:
+    """What a request to build becomes, to be made in the item's worktree."""
+    require_articles(project)
+    base_branch, _ = starting_point(project)
+    slug, item = item_to_build(project, query, options)
+    if item.status == "building":
+        raise Refusal("ERR-BUILD-002", f"{slug} is already being built here.", "Leave out --worktree.")
+    return prepare(project, slug), slug, options._replace(base_branch=base_branch)
+
+
+def prepare(project: Project, slug: str, start: str = "HEAD") -> Project:
+    """The item's worktree, made if need be, with our uncommitted documents, the hooks and an environment."""
+    starting_point(project)
+    worktree = location(project, slug)
+    with locked(project, "worktrees", wait=None):
+        if not (worktree / ".git").exists():
+            git.git(project.root, "worktree", "add", "--quiet", "--force", "--detach", str(worktree), start)
+    there = project_in(project, worktree)
+    if not (there.cache() / _BROUGHT).exists():
+        brought = _bring_documents(project, there, slug)
+        if our_hooks(load_settings(project)):
+            install_settings(there)
+        _set_up(project, there)
+        write_atomic(there.cache() / _BROUGHT, json.dumps(brought))
+    return there
+
+
+def as_brought(project: Project, slug: str) -> dict[str, str]:
+    """A digest of each uncommitted document as it was when the worktree took its copy."""
+    record = project_in(project, location(project, slug)).root / CACHE / _BROUGHT
+    return dict(json.loads(record.read_bytes())) if record.exists() else {}
+
+
+def return_environments(project: Project, slug: str) -> None:
+    for link in _environments(project, project_in(project, location(project, slug)).root):
+        if link.is_symlink():
+            link.unlink()
+
+
+def _environments(project: Project, root: Path) -> list[Path]:
+    folders = dict.fromkeys(suite.dir for suite in load_config(project).all_suites)
+    return [root / folder / name for folder in folders for name in (".venv", "venv", "env", "node_modules")]
+
+
+def file_digest(file: Path) -> str:
+    return digest(file.read_text("utf-8", "replace"))
+
+
+def _bring_documents(project: Project, there: Project, slug: str) -> dict[str, str]:
+    def is_wanted(path: str) -> bool:
+        if path.startswith(f"{ITEMS}/"):
+            return path.startswith(f"{ITEMS}/{slug}/")
+        return path != BACKLOG and (is_own_document(path) or is_installed(project, path))
+
+    staged = git.split(git.git(project.root, "diff", "-z", "--cached", "--name-only", "--relative"))
+    paths = [
+        path
+        for path in {*Trees(project.root).unstaged(), *staged}
+        if is_wanted(path) and (project.root / path).is_file()
+    ]
+    for path in paths:
+        (there.root / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(project.root / path, there.root / path)
+    catalog = Catalog(project)
+    with editing(there) as theirs:
+        if not theirs.lines_of(slug) and (entry := catalog.of(slug).entry):
+            line = catalog.document.lines[entry.line]
+            theirs.document.append(line.split(None, 1)[1].rstrip("\r\n"))
+    return {path: file_digest(project.root / path) for path in paths}
+
+
+def _set_up(project: Project, there: Project) -> None:
+    settings = load_config(project)
+    if not settings.build.setup:  # then it borrows the main checkout's environments
+        for original, link in zip(
+            _environments(project, project.root), _environments(project, there.root), strict=True
+        ):
+            if original.is_dir() and not link.exists():
+                link.symlink_to(original, True)
+        return
+    project.tell(f"running {settings.build.setup}")
+    environment = {"ISDLC_MAIN_CHECKOUT": str(project.root)}
+    done = process.run(settings.build.setup, there.root, settings.tests.timeout, environment=environment)
+    if done.exit_code:
+        message = f"build.setup exited {done.exit_code} in {there.root}.\n{done.tail()}"
+        raise Refusal("ERR-BUILD-004", message.strip(), "Mend it, and repeat the command.")

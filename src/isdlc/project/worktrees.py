@@ -1,0 +1,48 @@
+"""The checkouts of one repository, read from git's own files so that `status` starts no process."""
+
+import os
+from pathlib import Path
+
+
+def checkout_of(root: Path) -> Path | None:
+    return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+
+
+def is_linked(root: Path) -> bool:
+    """Whether it is in a worktree other than the main one."""
+    top = checkout_of(root)
+    return bool(top and (top / ".git").is_file() and _shared_dir(top) != _own_dir(top))
+
+
+def same_project_elsewhere(root: Path) -> list[Path]:
+    """This project's root in each of the repository's other checkouts."""
+    top = checkout_of(root)
+    if not top:
+        return []
+    shared = _shared_dir(top)
+    linked = [_pointed_at(file).parent for file in sorted(shared.glob("worktrees/*/gitdir"))]
+    others = [folder for folder in (*[shared.parent] * (shared.name == ".git"), *linked) if folder != top.resolve()]
+    return [folder / root.relative_to(top) for folder in others if (folder / ".git").exists()]
+
+
+def python_path(root: Path) -> dict[str, str]:
+    """Puts this tree ahead of an editable install, which would import the main checkout instead."""
+    folders = [str(folder) for folder in (root / "src", root / "lib") if not (folder / "__init__.py").exists()]
+    return {"PYTHONPATH": os.pathsep.join([*folders, str(root), *filter(None, [os.getenv("PYTHONPATH")])])}
+
+
+def own_code_first(root: Path) -> dict[str, str]:
+    return python_path(root) if is_linked(root) else {}
+
+
+def _own_dir(top: Path) -> Path:
+    return _pointed_at(top / ".git") if (top / ".git").is_file() else (top / ".git").resolve()
+
+
+def _shared_dir(top: Path) -> Path:
+    own = _own_dir(top)
+    return _pointed_at(own / "commondir") if (own / "commondir").exists() else own
+
+
+def _pointed_at(file: Path) -> Path:
+    return (file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir: ").strip()).resolve()
