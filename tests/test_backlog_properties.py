@@ -3,6 +3,7 @@ import tempfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -21,7 +22,7 @@ from isdlc.project.text import one_line
 
 PIECES = ["", "", "text", "## Open", "## Completed", "### Topic", "```", "~~~", "````", "<!--", "-->", "<!-- x -->"]
 PIECES += ["---", "===", "* * *", "> quote", "- plain", "-", "- ```", "2. step"]
-ITEMS = [f"{bullet} 1.1 [{marker}] Item" for bullet in ("-", "*", "+", "1.", "7)", "-  ") for marker in " X"]
+ITEMS = [f"{bullet} 1.1 [{marker}] Item" for bullet in ("-", "*", "+", "1.", "7)", "-  ") for marker in " Xx"]
 line = st.builds(
     "{}{}{}".format,
     st.sampled_from(["", "", "", "", " ", "  ", "   ", "    ", "      ", "\t"]),
@@ -99,6 +100,18 @@ def test_any_title_comes_back_as_it_was_typed(text):
         assert details(Catalog(project), slug)["title"] == title
         assert details(Catalog(project), title)["slug"] == slug
         assert len(Catalog(project).items()) == 1
+
+
+@settings(max_examples=500)
+@given(backlogs, st.lists(st.sampled_from(AWKWARD[:-3]), max_size=4).map("".join))
+def test_the_quick_way_to_read_our_own_lines_agrees_with_the_general_one(text, title):
+    def scanned():
+        document = Document(text.replace("Item", f"a{title}{link_to('slug')}"))
+        return [[getattr(part, name) for name in part.__slots__] for part in (*document.entries, *document.sections)]
+
+    quick = scanned()
+    with mock.patch("isdlc.backlog.scanner.AS_WRITTEN", re.compile("(?!)")):
+        assert scanned() == quick
 
 
 @given(st.text())

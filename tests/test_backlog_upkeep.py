@@ -129,6 +129,16 @@ def test_a_writer_killed_at_any_write_leaves_no_torn_file_and_no_stuck_lock(fold
     assert point > 3 and folder.json("doctor")["problems"] == []
 
 
+def test_a_large_backlog_lists_from_a_cache_that_is_never_stale(folder):
+    for number in range(400):
+        folder.write(f"docs/requirements/i{number}/meta.json", '{"priority": "low"}')
+    assert len(slugs(folder, "--priority", "low")) == 400 and list(folder.root.glob(".isdlc/cache/metas-*"))
+    folder.write("docs/requirements/i7/meta.json", '{"priority": "top"}')
+    folder.write("docs/requirements/i8/meta.json", "{")
+    listed = folder.json("list", "--priority", "low")
+    assert len(listed["items"]) == 398 and "i8/meta.json" in listed["notes"][0]
+
+
 def test_bash_completes_items(folder):
     folder.json("add", "Dark mode")
     script = """eval "$(isdlc completion bash)"; COMP_LINE='isdlc build da'; COMP_POINT=14; COMP_TYPE=9

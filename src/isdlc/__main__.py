@@ -1,3 +1,4 @@
+import gc
 import sys
 
 
@@ -12,6 +13,7 @@ def main() -> int:
 
         serve()
         return 0
+    gc.set_threshold(100_000)  # a large backlog makes many objects and no cycles
     from isdlc.cli.main import main as run_command
 
     return run_command(sys.argv[1:])

@@ -8,6 +8,7 @@ from isdlc.backlog.document import Document
 from isdlc.backlog.entry import Entry
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta, read_meta
+from isdlc.backlog.meta_cache import WORTH_IT_FROM, read_metas
 from isdlc.backlog.slugs import slugify, unused
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
@@ -30,7 +31,7 @@ class Catalog:
         if not os.path.isdir(self._items_dir):
             return set()
         with os.scandir(self._items_dir) as found:
-            return {entry.name for entry in found if entry.is_dir() and not entry.name.startswith(".")}
+            return {entry.name for entry in found if entry.is_dir() and entry.name[0] != "."}
 
     @cached_property
     def pairs(self) -> list[tuple[str | None, Entry | None]]:
@@ -38,7 +39,11 @@ class Catalog:
         entries = self.document.entries
         free = self.folders - {entry.folder for entry in entries}
         pairs: list[tuple[str | None, Entry | None]] = []
+        folders = self.folders
         for entry in entries:
+            if entry.folder in folders:
+                pairs.append((entry.folder, entry))
+                continue
             slug = self._folder_of(entry, free)
             free.discard(slug or "")
             pairs.append((slug, entry))
@@ -49,7 +54,12 @@ class Catalog:
         return Item(slug, entry, meta) if isinstance(meta, Meta) else Item(slug, entry, Meta({}), meta)
 
     def items(self) -> list[Item]:
-        return [self.item(slug, entry) for slug, entry in self.pairs]
+        return self.items_of(self.pairs)
+
+    def items_of(self, pairs: list[tuple[str | None, Entry | None]]) -> list[Item]:
+        if len(pairs) >= WORTH_IT_FROM:
+            self._metas |= read_metas(self.project, [slug for slug, _ in pairs if slug and slug not in self._metas])
+        return [self.item(slug, entry) for slug, entry in pairs]
 
     def lines_of(self, slug: str) -> list[Entry]:
         return self._lines.get(slug, [])
@@ -81,8 +91,6 @@ class Catalog:
         return self._by_ticket.get(ticket_key(ticket), [])
 
     def _folder_of(self, entry: Entry, free: set[str]) -> str | None:
-        if entry.folder in self.folders:
-            return entry.folder
         if ticket := entry.ticket:
             owners = self.folders_for(ticket)
             candidates = [slug for slug in owners if slug in free] or owners

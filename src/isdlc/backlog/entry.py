@@ -9,7 +9,12 @@ MARKERS = {"raw": " ", "partial": "~", "analyzed": "A", "done": "x"}
 _STATUSES = {marker.lower(): status for status, marker in MARKERS.items()}
 
 CHECKBOX = re.compile(r"(?:~~)?(?:(\d{1,9}\.\d{1,9}|#\d+[a-z]?)\.?[ \t]+)?\[([^\d\]]?)\][ \t]+(?=\S)")
+# A line exactly as we write it, which most are. It is read in one step; a property test holds the two ways equal.
+AS_WRITTEN = re.compile(
+    rf"- (\d{{1,9}}\.\d{{1,9}}) \[([ ~Ax])\] ([^\[\s][^\[]*)(?<=\S) -> \[requirements\]\({ITEMS}/([\w-]+)/\)\s*"
+)
 _LINK = re.compile(rf"(?<!\\)\[[^\[\]]*(?<!\\)\]\(<?(?:\./|/)?{ITEMS}/([^/\\()<>.][^/\\()<>]*)[^()]*\)", re.IGNORECASE)
+_NAMED_FOLDER = re.compile(r"(?<=→ )`((?:REQ|BUG)-[\w-]+)/`")  # as the Node iSDLC once wrote it
 _TRACKER_TAG = r"\s?\[(?i:github|jira): ?([\w#-]+)\]"
 _LEADING_TICKET = r"#(\d+[a-z]?):?\s+"
 
@@ -19,19 +24,23 @@ class Entry:
 
     __slots__ = ("column", "end", "folder", "label", "line", "marker", "nested", "text")
 
-    def __init__(self, line: int, checkbox: re.Match[str], nested: bool) -> None:
+    def __init__(self, line: int, column: int, label: str | None, marker: str, text: str, folder: str | None) -> None:
         self.line = line
         self.end = line + 1  # past its notes
-        self.column = checkbox.start(2)
-        self.nested = nested
-        self.label: str | None = checkbox[1]
-        self.marker: str = checkbox[2]
-        self.text = checkbox.string[checkbox.end() :]
-        self.folder: str | None = None
-        if link := _LINK.search(self.text):
-            self.folder = link[1]
-            before = self.text[: link.start()].rstrip().removesuffix("->").removesuffix("→").rstrip()
-            self.text = before or link[0][1 : link[0].index("]")]
+        self.column = column  # of its marker
+        self.nested = False
+        self.label = label
+        self.marker = marker
+        self.text = text
+        self.folder = folder
+
+    @classmethod
+    def parse(cls, line: int, checkbox: re.Match[str]) -> "Entry":
+        text, folder = checkbox.string[checkbox.end() :], None
+        if link := _LINK.search(text) or ("`" in text and _NAMED_FOLDER.search(text)):
+            before = text[: link.start()].rstrip().removesuffix("->").removesuffix("→").rstrip()
+            text, folder = before or link[0][1:].partition("]")[0], link[1]
+        return cls(line, checkbox.start(2), checkbox[1], checkbox[2], text, folder)
 
     @property
     def number(self) -> str | None:

@@ -27,9 +27,7 @@ class Filter(NamedTuple):
 def listing(catalog: Catalog, wanted: Filter) -> tuple[list[Item], list[str]]:
     """The items, and notes on whatever could not be read."""
     everything = wanted.everything or "done" in wanted.statuses
-    items = [
-        catalog.item(slug, entry) for slug, entry in catalog.pairs if everything or not entry or entry.status != "done"
-    ]
+    items = catalog.items_of([pair for pair in catalog.pairs if everything or not pair[1] or pair[1].status != "done"])
     notes = list(dict.fromkeys(item.broken.message for item in items if item.broken))
     document = catalog.document
     ours = (document.section("Open"), document.section("Completed"))

@@ -66,9 +66,11 @@ class Meta:
     @property
     def analysis_status(self) -> str:
         """What the phases show, or what is stored if that is further on."""
+        stored = self.data.get("analysis_status")
+        if stored == "raw" and not self.data.get("phases_completed"):
+            return "raw"
         listed = [phase for phase in self.strings("phases_completed") if phase in ANALYSIS_PHASES]
         distinct = len(set(listed))
-        stored = self.data.get("analysis_status")
         if stored == "analyzed" and distinct < len(listed):
             stored = None  # earned by counting one phase several times
         if distinct == len(ANALYSIS_PHASES) or stored in _ANALYZED:

@@ -6,7 +6,7 @@ A full Markdown parser is some thirty times slower and forgets columns; the test
 import io
 import re
 
-from isdlc.backlog.entry import CHECKBOX, Entry
+from isdlc.backlog.entry import AS_WRITTEN, CHECKBOX, Entry
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import BACKLOG
 
@@ -50,8 +50,21 @@ class Scan:
         self._lazy_only = False  # the paragraph is in a block quote
         self._empty_item = False
         for index, line in enumerate(self.lines):
-            self._read(index, line.rstrip(" \t\r\n"))
+            if not self._closer and (ours := AS_WRITTEN.fullmatch(line)):
+                self._take(Entry(index, ours.start(2), *ours.groups()))
+            else:
+                self._read(index, line.rstrip(" \t\r\n"))
         self._close_to(0)
+
+    def _take(self, entry: Entry) -> None:
+        """A `- ` at the margin always begins a new item of the outermost list."""
+        self._close_to(0)
+        self._open.append((2, entry))
+        self.entries.append(entry)
+        section = self.sections[-1]
+        section.end = section.list_end = entry.end
+        section.bullet = "- "
+        self._paragraph, self._lazy_only, self._empty_item = True, False, False
 
     def _read(self, index: int, line: str) -> None:
         if not line:
@@ -120,7 +133,8 @@ class Scan:
         entry = None
         if checkbox := CHECKBOX.match(line, bullet.end()):
             under_item = any(parent for _, parent in self._open)
-            entry = Entry(index, checkbox, nested=under_item)
+            entry = Entry.parse(index, checkbox)
+            entry.nested = under_item
             if under_item and not (entry.label or entry.folder):
                 entry = None  # a checklist in an item's notes
             else:
