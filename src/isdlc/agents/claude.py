@@ -10,7 +10,8 @@ def arguments(turn: Turn) -> list[str]:
     shell = turn.shell
     # `./` anchors a rule at the working directory, where a leading `/` would mean a settings file's.
     edits = [f"Edit(.{path})" if path[0] == "/" else f"Edit({path})" for path in turn.writable]
-    runs = [rule for command in shell for rule in (f"Bash({command})", f"Bash({command} *)")]
+    steps = dict.fromkeys(step for command in shell for step in command.split(" && "))  # the host judges each apart
+    runs = [rule for command in steps for rule in (f"Bash({command})", f"Bash({command} *)")]
     extra = list(turn.settings.allow) if shell else []
     tools = [
         "Read",

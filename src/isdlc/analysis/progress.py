@@ -39,7 +39,7 @@ def record_pass(subject: Subject, phase: Phase) -> Meta:
             from isdlc.scan.survey import overlaps, scope_of_plan
 
             _record_files(subject, meta)
-            scope = scope_of_plan(len(meta.table(PLANNED)))
+            scope = scope_of_plan(len(meta.table(PLANNED)), meta.text("scope"))
             subject.attention += overlaps(subject.project, list(meta.table(PLANNED)), subject.slug)
         if phase.analysis:
             meta.complete(phase.id)

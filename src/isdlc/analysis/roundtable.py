@@ -32,6 +32,7 @@ def step_text(project: Project, step: Step, agenda: list[Step]) -> str:
     number = [one.id for one in agenda].index(step.id) + 1
     place = f"Step {step.id}, {step.title} ({number} of {len(agenda)}; depth {step.depth})"
     writes = f"It writes {', '.join(f'`{name}`' for name in step.outputs)}." * bool(step.outputs)
+    writes += " Do only this step now: the gate comes after the last." * (number < len(agenda))
     return "\n\n".join(filter(None, [f"## {place}", f"{lead} {writes}".strip(), step.guidance()]))
 
 

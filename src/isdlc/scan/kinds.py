@@ -1,7 +1,7 @@
 """What a file is, going by its path."""
 
 import re
-from posixpath import splitext
+from posixpath import basename, splitext
 
 LANGUAGES = {
     ".py": "Python",
@@ -85,6 +85,11 @@ def is_test_like(path: str) -> bool:
     return bool(_TEST_LIKE.search(path))
 
 
+def tested_name(path: str) -> str:
+    """`cart` for `test_cart.py`, `cart.spec.js` or `cart_test.go`."""
+    return re.sub(r"^test_?|[_.](?:test|spec)$|Test$", "", splitext(basename(path))[0])
+
+
 def is_worth_reading(path: str) -> bool:
     """Not by its name binary, data, a translation, a lock file, built or vendored."""
     return not _NOT_WRITTEN_HERE.search(path)
@@ -97,10 +102,6 @@ def is_manifest(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
-
-
-def is_prose(path: str) -> bool:
-    return splitext(path)[1].lower() in (".md", ".rst", ".adoc")
 
 
 def is_by_product(path: str) -> bool:

@@ -1,9 +1,10 @@
 """From a file to those around it: its importers, what it imports, and its tests."""
 
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
 
 from isdlc.scan.index import CodeIndex, any_of
-from isdlc.scan.signals import Signals
+from isdlc.scan.kinds import is_source, is_test_like, tested_name
+from isdlc.scan.signals import Request, Signals
 from isdlc.scan.symbols import import_names, imported
 
 _MOST_IMPORTERS = 500
@@ -14,6 +15,19 @@ def importers(index: CodeIndex, path: str) -> list[str]:
     return [
         index.paths[number] for number, _ in index.files.best(query, _MOST_IMPORTERS) if index.paths[number] != path
     ]
+
+
+def tests_for(index: CodeIndex, paths: list[str], users: list[str], request: Request) -> list[str]:
+    """Test files that speak of the request, and above all those that import these files or are named after them."""
+    names = {splitext(basename(path))[0] for path in paths}
+    query = any_of([index.files.weighted("words", request.words), index.files.weighted("path", request.title_words)])
+    scores = {index.paths[number]: score for number, score in index.files.best(query, _MOST_IMPORTERS)}
+
+    def weight(path: str) -> float:
+        return (1 + scores.get(path, 0)) * (1 + (path in users) + (tested_name(path) in names) / 2)
+
+    candidates = [path for path in {*scores, *users} if is_test_like(path) and is_source(path)]
+    return sorted(sorted(candidates), key=weight, reverse=True) if paths else []
 
 
 def ties_to(index: CodeIndex, best: str, candidates: list[str]) -> dict[str, Signals]:

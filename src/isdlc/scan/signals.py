@@ -9,7 +9,7 @@ from posixpath import basename, splitext
 from tantivy import Query
 
 from isdlc.scan.index import CodeIndex, Table, any_of, names_of, words_of
-from isdlc.scan.kinds import is_source, is_test_like
+from isdlc.scan.kinds import is_source, is_test_like, tested_name
 
 Signals = dict[str, float]
 LONGEST_REQUEST = 20_000
@@ -157,7 +157,7 @@ def _add_tests_votes(found: dict[str, Signals]) -> None:
     votes: dict[str, float] = {}
     for path, signals in found.items():
         if is_test_like(path) or not is_source(path):
-            name = re.sub(r"^test_?|[_.](?:test|spec)$|Test$", "", splitext(basename(path))[0])
+            name = tested_name(path)
             votes[name] = max(votes.get(name, 0), signals.get("words", 0) + signals.get("title words", 0))
     for path, signals in found.items():
         signals["its tests"] = votes.get(splitext(basename(path))[0], 0) / 2

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from isdlc.scan import runners
 from isdlc.scan.files import project_files
-from isdlc.scan.kinds import LANGUAGES, is_source
+from isdlc.scan.kinds import LANGUAGES, is_source, is_test_like
 from isdlc.scan.runners import BY_MANIFEST, Commands
 
 _LANGUAGES_OF = {
@@ -44,7 +44,11 @@ def detect(root: Path) -> Stack:
         languages,
         [name for name in folders if not re.search(NOT_PRODUCT, name)][:4],
         [name for name in folders if "test" in name][:2],
-        sorted(f"{name}/test" for name in packages - with_tests if f"{name}/test" in packages),
+        sorted(
+            f"{name}/test"
+            for name in packages - with_tests
+            if f"{name}/test" in packages and not is_test_like(f"{name}/")
+        ),
         [name for name in (*BY_MANIFEST, "setup.cfg", "requirements.txt") if name in files],
         [path for path in files if path.upper().startswith(("CONTRIBUTING.", "AGENTS.MD"))],
         _suites(root, files, languages),

@@ -5,7 +5,6 @@ import re
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from posixpath import basename, splitext
 from typing import Literal, NamedTuple
 
 from isdlc.backlog.catalog import Catalog
@@ -15,9 +14,10 @@ from isdlc.project.files import locked
 from isdlc.project.layout import Project
 from isdlc.scan.history import History, load_history
 from isdlc.scan.index import CodeIndex
-from isdlc.scan.kinds import is_source, is_test_like
-from isdlc.scan.neighbours import importers
+from isdlc.scan.kinds import is_test_like
+from isdlc.scan.neighbours import importers, tests_for
 from isdlc.scan.ranking import Match, rank
+from isdlc.scan.signals import Request
 
 Scope = Literal["small", "medium", "large"]
 _LIKELY = 0.25  # of the best file's score
@@ -46,19 +46,17 @@ def survey(project: Project, text: str, top: int = 10, slug: str | None = None) 
         history = load_history(project.root, cache / "history.msgpack")
         files = rank(index, history, text, max(top, 10))
         likely = [m.path for m in files if m.score >= _LIKELY * files[0].score and not is_test_like(m.path)][:3]
-        users, tests, companions = _around(index, history, likely, [match.path for match in files])
+        users, tests, companions = _around(index, history, likely, text)
     return Survey(files[:top], users, tests, companions, _scope(text), overlaps(project, likely, slug))
 
 
-def _around(index: CodeIndex, history: History, likely: list[str], ranked: list[str]) -> tuple[list[str], ...]:
-    stems = "|".join(re.escape(splitext(basename(path))[0]) for path in likely)
-    own_test = re.compile(rf"(?:^|/)(?:test_?(?:{stems})\.\w+|(?:{stems})(?:[_.](?:test|spec)|Test)\.\w+)$")
+def _around(index: CodeIndex, history: History, likely: list[str], text: str) -> tuple[list[str], ...]:
     users = [user for path in likely for user in importers(index, path)]
-    tests = [*filter(own_test.search, index.entries if likely else ()), *ranked, *users]
+    tests = tests_for(index, likely, users, Request(text))
     shares = {other: share for path in likely for other, share in history.companions(path).items() if share >= 0.25}
     groups = (
         [path for path in users if not is_test_like(path)],
-        [path for path in tests if is_test_like(path) and is_source(path)],
+        tests,
         [path for path in sorted(shares, key=lambda path: -shares[path]) if path in index.entries],
     )
     return tuple([path for path in dict.fromkeys(group) if path not in likely][:_SHOWN] for group in groups)
@@ -75,8 +73,9 @@ def _scope(text: str) -> Scope:
     return "small" if size < 3 else "medium" if size < 9 else "large"
 
 
-def scope_of_plan(files: int) -> Scope:
-    return "small" if files <= 5 else "medium" if files < 20 else "large"
+def scope_of_plan(files: int, so_far: str | None) -> Scope:
+    """A plan can raise the scope and never lowers it, since a hard change may touch few files."""
+    return "large" if files >= 20 or so_far == "large" else "medium" if files > 5 or so_far == "medium" else "small"
 
 
 def overlaps(project: Project, paths: list[str], slug: str | None) -> list[str]:
