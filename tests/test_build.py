@@ -33,7 +33,7 @@ def test_a_sentence_becomes_a_committed_branch(repo):
     assert "- 1.1 [x] Compound" in repo.git("show", "HEAD:BACKLOG.md")
     evidence = json.loads(repo.read(f"{DIR}/evidence.json"))
     assert evidence["commit"] == repo.git("rev-parse", "HEAD~1")
-    assert evidence["criteria"][0]["tests"] == [{"test": SUMS, "red": True, "green": True}]
+    assert evidence["criteria"][0]["tests"] == [{"test": SUMS, "red": True, "green": True, "by_exit_code": False}]
     assert [run["counts"]["failed"] for run in evidence["runs"].values()] == [0, 2, 0]
     assert "Not measured: lint, types, coverage" in repo.read(f"{DIR}/report.md")
     assert len(json.loads(repo.read(f"{DIR}/user-stories.json"))["stories"][0]["criteria"]) == 2

@@ -131,6 +131,6 @@ def test_codex_finds_the_skill_and_the_gates_hold_there_with_no_hooks(at, tmp_pa
             subprocess.run(command, cwd=repo.root, env=os.environ | env, input=b"", capture_output=True, timeout=60)
     assert "isdlc writes to .git" in str(requests[1].results)
     sent = json.dumps(requests[-1].body)
-    assert "invoke the isdlc skill" in sent and "Takes a verb and its text" in sent and "did not pass" in sent
+    assert "invoke the isdlc skill" in sent and "/isdlc/SKILL.md" in sent and "did not pass" in sent
     repo.json("uninstall")
     assert not any(map(repo.exists, ("AGENTS.md", "GEMINI.md", ".agents")))
