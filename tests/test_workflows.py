@@ -43,6 +43,17 @@ def test_a_small_fix_takes_three_turns(repo):
     repo.json("verify", "--base", "trunk")
 
 
+def test_the_file_of_a_named_test_needs_no_line_in_the_plan(repo):
+    repo.json("fix", TRACEBACK)
+    repo.write(f"{BUG}/bug-report.md", REPORT.replace(f"| {OLD_TESTS} | modify |\n", ""))
+    repo.write(f"{BUG}/test-strategy.md", STRATEGY.replace("test_padding", f"{OLD_TESTS}::test_padding"))
+    repo.append(OLD_TESTS, REPRODUCTION)
+    repo.json("advance")
+    repo.edit(CODE, '", text)', '", text.strip())')
+    repo.write("extra.py", "")
+    assert "Changed outside the plan: extra.py.\n" in repo.json("advance")["brief"]
+
+
 @pytest.mark.cheat
 def test_a_fix_needs_a_cause_and_a_real_reproduction(repo):
     repo.json("fix", TRACEBACK)
