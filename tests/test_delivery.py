@@ -71,6 +71,31 @@ def test_a_worktree_leaves_the_checkout_alone_and_tests_its_own_code(tmp_path):
     assert not there.root.exists() and (repo.root / ".venv/pyvenv.cfg").exists()
 
 
+def build_here(repo, item):
+    assert repo.json("build", item, "--add", "--yes", "--light", "--agent", many.agent())["state"] == "done"
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_builds_in_a_row_all_reach_the_trunk_in_their_order(shop, deleted):
+    items = ("one", "two", "three")
+    for item in items:
+        build_here(shop, item)
+    assert "`isdlc merge one` first" in shop.error("merge", "two")["fix"]
+    for number, item in enumerate(items, 1):
+        assert shop.json("merge", item)["branch"] == "trunk"
+        assert [f"{name}.txt" in shop.git("ls-tree", "trunk") for name in items] == [n < number for n in range(3)]
+        assert shop.error("merge", item)["code"] == "ERR-MERGE-001"
+        if deleted:
+            shop.git("branch", "-D", f"feature/REQ-{number:04}-{item}")
+
+
+def test_a_build_after_a_cancelled_one_merges_into_the_trunk(shop):
+    shop.json("build", "one", "--add", "--yes")
+    shop.json("cancel")
+    build_here(shop, "two")
+    assert shop.json("merge", "two")["branch"] == "trunk"
+
+
 def test_the_set_up_command_runs_once_in_the_worktree(shop):
     shop.append(
         CONFIG,

@@ -1,8 +1,10 @@
 """Finds the branch on which an item was built, from any checkout."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.resolve import find
@@ -21,34 +23,41 @@ class Finished(NamedTuple):
 def finished_builds(project: Project) -> dict[str, Finished]:
     """By item, those whose branch is not yet in its base."""
     found = {}
-    for line in git.git(
-        project.root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads"
-    ).splitlines():
-        tip, branch = line.split()
-        last = git.git(
-            project.root,
-            "log",
-            "-z",
-            "-1",
-            "--format=",
-            "--name-only",
-            "--relative",
-            tip,
-            "--",
-            f":(glob){ITEMS}/*/{FILE}",
-        )
-        for path in git.split(last):
-            try:
-                evidence = msgspec.json.decode(
-                    git.ask(project.root, "cat-file", "blob", f"{tip}:./{path}") or "", type=Evidence
-                )
-            except msgspec.DecodeError:
-                continue
-            if evidence.branch == branch and not git.is_ancestor(
-                project.root, tip, f"refs/heads/{evidence.base_branch}"
-            ):
-                found[evidence.item] = Finished(evidence, tip)
+    branches = git.git(project.root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
+    for tip, branch in map(str.split, branches.splitlines()):
+        evidence = _built_on(project, branch, tip)
+        if evidence and not _is_in(project, evidence.base_branch, tip):
+            base = _base_today(project, evidence)
+            if base == evidence.base_branch or not _is_in(project, base, tip):
+                found[evidence.item] = Finished(replace(evidence, base_branch=base), tip)
     return found
+
+
+def _built_on(project: Project, branch: str, commit: str) -> Evidence | None:
+    """The last build up to the commit, if the branch is that build's."""
+    pattern = f":(glob){ITEMS}/*/{FILE}"
+    last = git.git(project.root, "log", "-z", "-1", "--format=", "--name-only", "--relative", commit, "--", pattern)
+    for path in git.split(last):
+        with suppress(msgspec.DecodeError):
+            text = git.ask(project.root, "cat-file", "blob", f"{commit}:./{path}") or ""
+            if (evidence := msgspec.json.decode(text, type=Evidence)).branch == branch:
+                return evidence
+    return None
+
+
+def _base_today(project: Project, evidence: Evidence) -> str:
+    """A build that began on another build's branch follows that one, once it has been merged."""
+    start = git.commit_of(project.root, evidence.base_commit)
+    below = _built_on(project, evidence.base_branch, start) if start else None
+    if start and below and below.branch != below.base_branch and below.base_commit != evidence.base_commit:
+        base = _base_today(project, below)
+        if _is_in(project, base, start):
+            return base
+    return evidence.base_branch
+
+
+def _is_in(project: Project, branch: str, commit: str) -> bool:
+    return git.is_ancestor(project.root, commit, f"refs/heads/{branch}")
 
 
 def require_finished(project: Project, query: str) -> Finished:

@@ -32,7 +32,7 @@ def merge(project: Project, query: str) -> Answer:
     with locked(project, "merge", wait=None):
         build = require_finished(project, query)
         evidence, base = build.evidence, build.evidence.base_branch
-        _require_dependencies_merged(project, evidence.item)
+        _require_earlier_merged(project, evidence.item, base)
         old = git.git(project.root, "rev-parse", "--verify", f"refs/heads/{base}")
         new = _merge_commit(project, build, old)
         if blockers := _test(project, old, new):
@@ -49,11 +49,12 @@ def merge(project: Project, query: str) -> Answer:
     )
 
 
-def _require_dependencies_merged(project: Project, slug: str) -> None:
-    """Its branch may be stacked on theirs, which would come in unasked."""
+def _require_earlier_merged(project: Project, slug: str, base: str) -> None:
+    """Its branch may be stacked on those that it depends on or began on, which would come in unasked."""
     catalog = Catalog(project)
     needed = waiting_on(catalog, catalog.of(slug)) if slug in catalog.folders else []
-    if first := [name for name in needed if name in finished_builds(project)]:
+    waiting = finished_builds(project)
+    if first := [name for name, build in waiting.items() if name in needed or build.evidence.branch == base]:
         raise Refusal("ERR-MERGE-003", f"{slug} depends on {some(first)}.", f"Run `isdlc merge {first[0]}` first.")
 
 

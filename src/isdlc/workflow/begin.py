@@ -83,6 +83,10 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
     checkpoints, notes = record_baseline(project, settings)
     build_id = branch.take_id(project, workflow.label, state.counters)
     name = branch.new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
+    if template:
+        # `cancel` leaves the user on its branch. With no commit of its own, that is no place to merge back into.
+        left = {(earlier.branch, earlier.base_commit): earlier.base_branch for earlier in state.cancelled.values()}
+        base_branch = left.get((base_branch, base_commit), base_branch)
     if unmet := waiting_on(Catalog(project), item):
         notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
     if len(reused) > 1:
