@@ -46,7 +46,7 @@ class Meta:
 
     def text(self, key: str) -> str | None:
         value = self.data.get(key)
-        return str(value) if isinstance(value, str | int) and value != "" else None
+        return str(value) if isinstance(value, (str, int)) and value != "" else None
 
     def strings(self, key: str) -> list[str]:
         value = self.data.get(key)

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -30,7 +31,9 @@ def read_metas(project: Project, slugs: Collection[str]) -> dict[str, Meta]:
             if (cached := known.get(slug)) and cached[0] == stamp:
                 metas[slug] = Meta(cached[1])
             elif meta := read_meta(prefix + slug):
-                metas[slug], known[slug], misses = meta, (stamp, meta.data), misses + 1
+                # Interned keys are stored once for all items, which makes the cache much quicker to load.
+                shared = {sys.intern(key): value for key, value in meta.data.items()}
+                metas[slug], known[slug], misses = meta, (stamp, shared), misses + 1
         except (OSError, Refusal):
             continue
     if misses > _TOLERATED_MISSES:

@@ -39,15 +39,19 @@ def list_items(project: Project, args: Namespace) -> Reply:
     return Reply({"items": [item.summary() for item in items], "notes": unread} if args.json else None, lines)
 
 
+_ROW_STYLES = {"done": "quiet", "building": "strong"}
+
+
 def row(item: Item, width: int) -> Line:
     status, meta = item.status, item.meta
     label = item.number or item.source_id or "-"
-    tags = filter(None, [status if status == "building" else None, meta.text("priority"), *meta.strings("labels")])
-    suffix = f"  ({one_line(listed)})" if (listed := ", ".join(tags)) else ""
+    tags = [status if status == "building" else None, meta.text("priority"), *meta.strings("labels")]
+    suffix = clip(f"  ({one_line(', '.join(filter(None, tags)))})", width // 3) if any(tags) else ""
     marker = MARKERS.get(status) or MARKERS[meta.analysis_status]
-    style = {"done": "quiet", "building": "strong"}.get(status, "")
-    start, suffix = f"{label:>7} [{marker}] ", clip(suffix, width // 3)
-    return style, start + clip(one_line(item.title), width - len(start) - len(suffix) - 1) + suffix
+    start = f"{label:>7} [{marker}] "
+    return _ROW_STYLES.get(status, ""), start + clip(
+        one_line(item.title), width - len(start) - len(suffix) - 1
+    ) + suffix
 
 
 _SHOWN = {
