@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 
 from isdlc.backlog.add import Request, add
 from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.details import details
 from isdlc.backlog.document import Document
 from isdlc.backlog.edit import archive
 from isdlc.backlog.entry import link_to
-from isdlc.backlog.listing import details
 from isdlc.backlog.slugs import slugify
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
@@ -96,7 +96,7 @@ def test_any_title_comes_back_as_it_was_typed(text):
     assume(one_line(title).strip() and "\0" not in text)
     with tempfile.TemporaryDirectory() as root:
         project = Project(Path(root))
-        slug = add(project, Request(text)).item["slug"]
+        slug = add(project, Request(text)).item.slug
         assert details(Catalog(project), slug)["title"] == title
         assert details(Catalog(project), title)["slug"] == slug
         assert len(Catalog(project).items()) == 1

@@ -132,11 +132,24 @@ def test_a_writer_killed_at_any_write_leaves_no_torn_file_and_no_stuck_lock(fold
 def test_a_large_backlog_lists_from_a_cache_that_is_never_stale(folder):
     for number in range(400):
         folder.write(f"docs/requirements/i{number}/meta.json", '{"priority": "low"}')
-    assert len(slugs(folder, "--priority", "low")) == 400 and list(folder.root.glob(".isdlc/cache/metas-*"))
+    assert len(slugs(folder, "--priority", "low")) == 400 and list(folder.root.glob(".isdlc/cache/summaries-*"))
     folder.write("docs/requirements/i7/meta.json", '{"priority": "top"}')
     folder.write("docs/requirements/i8/meta.json", "{")
     listed = folder.json("list", "--priority", "low")
     assert len(listed["items"]) == 398 and "i8/meta.json" in listed["notes"][0]
+    folder.write("BACKLOG.md", "- 1.1 [ ] Retitled by hand -> [requirements](docs/requirements/i9/)\n")
+    assert folder.json("list")["items"][0]["title"] == "Retitled by hand"
+    for damage in (b"", b"\xff junk", b"N"):
+        next(folder.root.glob(".isdlc/cache/summaries-*")).write_bytes(damage)
+        assert len(slugs(folder, "--priority", "low")) == 398
+
+
+def test_a_ticket_is_found_in_a_large_backlog_after_it_has_moved(folder):
+    for number in range(400):
+        folder.write(f"docs/requirements/i{number}/meta.json", f'{{"source_id": "GH-{number}"}}')
+    assert folder.json("show", "#7")["slug"] == "i7" and list(folder.root.glob(".isdlc/cache/metas-*"))
+    folder.write("docs/requirements/i7/meta.json", '{"source_id": "GH-900"}')
+    assert folder.json("show", "#900")["slug"] == "i7"
 
 
 def test_bash_completes_items(folder):

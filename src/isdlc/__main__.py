@@ -16,7 +16,9 @@ def main() -> int:
     gc.set_threshold(100_000)  # a large backlog makes many objects and no cycles
     from isdlc.cli.main import main as run_command
 
-    return run_command(sys.argv[1:])
+    exit_code = run_command(sys.argv[1:])
+    gc.freeze()  # or the interpreter spends milliseconds collecting on its way out
+    return exit_code
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def take(project: Project, query: str, codes: tuple[str, str], *, may_add: bool,
             miss = not_found(catalog, query, codes[1])
             fix = f"{miss.fix} Use --add to add it first."
             raise Question(miss.code, miss.message, fix, [Choice("Add it first", "add")])
-        query = str(take_in(project, Request(query)).item["slug"])
+        query = str(take_in(project, Request(query)).item.slug)
     with editing(project) as catalog:
         item = find(catalog, query)
         if not item:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.draft import Draft, new_draft
 from isdlc.backlog.edit import refresh
-from isdlc.backlog.item import Item
+from isdlc.backlog.item import Item, Summary
 from isdlc.backlog.meta import Meta
 from isdlc.backlog.planning import Plan, apply_plan
 from isdlc.backlog.resolve import ticketed, titled
@@ -27,7 +27,7 @@ class Request(NamedTuple):
 
 
 class Added(NamedTuple):
-    item: dict[str, object]
+    item: Summary
     notes: list[str]
 
 
@@ -61,7 +61,7 @@ def add(project: Project, request: Request, ticket: Ticket | None = None) -> Add
 
 def create(
     catalog: Catalog, title: str, body: str, head: str, ticket: Ticket | None, plan: Plan | None = None
-) -> dict[str, object]:
+) -> Summary:
     slug = catalog.take_slug(title)
     meta = Meta.new(slug, title, "manual", None, head)
     if ticket:
@@ -70,7 +70,7 @@ def create(
         apply_plan(catalog, slug, meta, plan)
     number = add_line(catalog, slug, title, meta)
     create_folder(catalog, slug, meta, new_draft(title, body, ticket.quotation() if ticket else ""))
-    return Item(slug, None, meta).summary() | {"number": number}
+    return Item(slug, None, meta).summary()._replace(number=number)
 
 
 def _already_there(twin: Item) -> Question:

@@ -2,16 +2,20 @@
 
 import os
 import re
+import sys
 from functools import cached_property
+from typing import Any
 
+from isdlc.backlog.cache import remembered
 from isdlc.backlog.document import Document
 from isdlc.backlog.entry import Entry
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta, read_meta
-from isdlc.backlog.meta_cache import WORTH_IT_FROM, read_metas
 from isdlc.backlog.slugs import slugify, unused
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
+
+Pair = tuple[str | None, Entry | None]  # a folder and its line; either may be missing
 
 
 def ticket_key(reference: str) -> str:
@@ -34,11 +38,11 @@ class Catalog:
             return {entry.name for entry in found if entry.is_dir() and entry.name[0] != "."}
 
     @cached_property
-    def pairs(self) -> list[tuple[str | None, Entry | None]]:
+    def pairs(self) -> list[Pair]:
         """Each line with its folder, then the folders that have no line."""
         entries = self.document.entries
         free = self.folders - {entry.folder for entry in entries}
-        pairs: list[tuple[str | None, Entry | None]] = []
+        pairs: list[Pair] = []
         folders = self.folders
         for entry in entries:
             if entry.folder in folders:
@@ -54,12 +58,13 @@ class Catalog:
         return Item(slug, entry, meta) if isinstance(meta, Meta) else Item(slug, entry, Meta({}), meta)
 
     def items(self) -> list[Item]:
-        return self.items_of(self.pairs)
+        self._read_all()
+        return [self.item(slug, entry) for slug, entry in self.pairs]
 
-    def items_of(self, pairs: list[tuple[str | None, Entry | None]]) -> list[Item]:
-        if len(pairs) >= WORTH_IT_FROM:
-            self._metas |= read_metas(self.project, [slug for slug, _ in pairs if slug and slug not in self._metas])
-        return [self.item(slug, entry) for slug, entry in pairs]
+    def metas(self) -> dict[str, Meta]:
+        """Of every folder. One that cannot be read is empty."""
+        self._read_all()
+        return {slug: self.item(slug, None).meta for slug in sorted(self.folders)}
 
     def lines_of(self, slug: str) -> list[Entry]:
         return self._lines.get(slug, [])
@@ -103,12 +108,23 @@ class Catalog:
     @cached_property
     def _by_ticket(self) -> dict[str, list[str]]:
         owners: dict[str, list[str]] = {}
-        for slug in sorted(self.folders):
+        for slug, meta in self.metas().items():
             in_name = re.match(r"(?:REQ|BUG)-(GH-\d+)", slug)
-            tickets = self.item(slug, None).source_id or (in_name[1] if in_name else "")
+            tickets = meta.text("source_id") or (in_name[1] if in_name else "")
             for ticket in filter(None, tickets.split("+")):
                 owners.setdefault(ticket_key(ticket), []).append(slug)
         return owners
+
+    def _read_all(self) -> None:
+        def read(number: int) -> dict[str, Any] | None:
+            meta = self._meta(slugs[number])
+            # Interned keys are stored once for all items, which makes the cache much quicker to load.
+            return {sys.intern(key): value for key, value in meta.data.items()} if isinstance(meta, Meta) else None
+
+        slugs = [slug for slug in self.folders if slug not in self._metas]
+        for slug, data in zip(slugs, remembered(self.project, "metas", slugs, read), strict=True):
+            if slug not in self._metas:
+                self._metas[slug] = Meta(data)
 
     def _meta(self, slug: str) -> Meta | Refusal:
         if slug not in self._metas:

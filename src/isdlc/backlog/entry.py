@@ -6,12 +6,13 @@ from isdlc.project.layout import ITEMS
 from isdlc.project.text import inline
 
 MARKERS = {"raw": " ", "partial": "~", "analyzed": "A", "done": "x"}
-_STATUSES = {marker.lower(): status for status, marker in MARKERS.items()}
+_STATUSES = {typed: status for status, marker in MARKERS.items() for typed in (marker.lower(), marker.upper())}
 
 CHECKBOX = re.compile(r"(?:~~)?(?:(\d{1,9}\.\d{1,9}|#\d+[a-z]?)\.?[ \t]+)?\[([^\d\]]?)\][ \t]+(?=\S)")
 # A line exactly as we write it, which most are. It is read in one step; a property test holds the two ways equal.
 AS_WRITTEN = re.compile(
-    rf"- (\d{{1,9}}\.\d{{1,9}}) \[([ ~Ax])\] ([^\[\s][^\[]*)(?<=\S) -> \[requirements\]\({ITEMS}/([\w-]+)/\)\s*"
+    rf"- ([0-9]{{1,9}}\.[0-9]{{1,9}}) \[([ ~Ax])\] ([^\[\s][^\[]*)(?<=\S)"
+    rf" -> \[requirements\]\({ITEMS}/([a-z0-9-]+)/\)\s*"
 )
 _LINK = re.compile(rf"(?<!\\)\[[^\[\]]*(?<!\\)\]\(<?(?:\./|/)?{ITEMS}/([^/\\()<>.][^/\\()<>]*)[^()]*\)", re.IGNORECASE)
 _NAMED_FOLDER = re.compile(r"(?<=→ )`((?:REQ|BUG)-[\w-]+)/`")  # as the Node iSDLC once wrote it
@@ -48,7 +49,7 @@ class Entry:
 
     @property
     def status(self) -> str:
-        return _STATUSES.get(self.marker.lower(), "raw")
+        return _STATUSES.get(self.marker, "raw")
 
     @property
     def ticket(self) -> str | None:

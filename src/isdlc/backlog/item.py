@@ -1,11 +1,28 @@
 """An item: a line, a folder, or both."""
 
+import sys
 from typing import NamedTuple
 
-from isdlc.backlog.entry import Entry
+from isdlc.backlog.entry import MARKERS, Entry
 from isdlc.backlog.meta import Meta
 from isdlc.project.errors import Refusal
 from isdlc.project.text import inline
+
+
+class Summary(NamedTuple):
+    """All that `list` tells of an item."""
+
+    slug: str | None
+    number: str | None
+    title: str
+    status: str
+    source: str
+    source_id: str | None
+    phases_completed: tuple[str, ...]
+    priority: str | None
+    labels: tuple[str, ...]
+    depends_on: tuple[str, ...]
+    marker: str  # a build under way keeps that of its analysis
 
 
 class Item(NamedTuple):
@@ -50,16 +67,18 @@ class Item(NamedTuple):
         """The surest way to ask for it again."""
         return self.slug or self.number or self.source_id or self.title
 
-    def summary(self) -> dict[str, object]:
-        return {
-            "slug": self.slug,
-            "number": self.number,
-            "title": self.title,
-            "status": self.status,
-            "source": self.source,
-            "source_id": self.source_id,
-            "phases_completed": self.meta.phases,
-            "priority": self.meta.text("priority"),
-            "labels": self.meta.strings("labels"),
-            "depends_on": self.meta.strings("depends_on"),
-        }
+    def summary(self) -> Summary:
+        meta, status = self.meta, self.status
+        return Summary(
+            self.slug,
+            self.number,
+            self.title,
+            status,
+            sys.intern(self.source),  # so that the cache holds it once
+            self.source_id,
+            tuple(meta.phases),
+            meta.text("priority"),
+            tuple(meta.strings("labels")),
+            tuple(meta.strings("depends_on")),
+            MARKERS.get(status) or MARKERS[meta.analysis_status],
+        )

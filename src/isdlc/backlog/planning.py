@@ -62,15 +62,15 @@ def path_between(catalog: Catalog, start: str, goal: str) -> list[str]:
 
 
 def waiting_on(catalog: Catalog, item: Item) -> list[str]:
-    return [
-        slug
-        for slug in item.meta.strings("depends_on")
-        if slug not in catalog.folders or catalog.of(slug).status != "done"
-    ]
+    return unfinished(catalog, item.meta.strings("depends_on"))
 
 
-def urgency(item: Item) -> int:
-    priority = (item.meta.text("priority") or "").lower()
+def unfinished(catalog: Catalog, slugs: Sequence[str]) -> list[str]:
+    return [slug for slug in slugs if slug not in catalog.folders or catalog.of(slug).status != "done"]
+
+
+def urgency(priority: str | None) -> int:
+    priority = (priority or "").lower()
     return PRIORITIES.index(priority if priority in PRIORITIES else "medium")
 
 

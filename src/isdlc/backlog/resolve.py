@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from isdlc.backlog.catalog import Catalog, ticket_key
-from isdlc.backlog.entry import Entry
+from isdlc.backlog.catalog import Catalog, Pair, ticket_key
 from isdlc.backlog.item import Item
 from isdlc.backlog.titles import LONGEST, similar_titles
 from isdlc.project.errors import Choice, Question, Refusal
@@ -13,8 +12,6 @@ from isdlc.project.text import clip, inline
 _SHOWN = 10
 _NUMBER = r"\d+\.\d+"
 _TICKET = r"#?\d+[a-z]?|[A-Za-z][A-Za-z0-9_]*-\d+[a-z]?|\S+/\S+#\d+"
-
-Pair = tuple[str | None, Entry | None]
 
 
 def is_reference(query: str) -> bool:

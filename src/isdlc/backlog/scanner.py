@@ -49,20 +49,26 @@ class Scan:
         self._paragraph = False
         self._lazy_only = False  # the paragraph is in a block quote
         self._empty_item = False
+        run: list[Entry] = []  # of lines exactly as we write them
         for index, line in enumerate(self.lines):
             if not self._closer and (ours := AS_WRITTEN.fullmatch(line)):
-                self._take(Entry(index, ours.start(2), *ours.groups()))
-            else:
-                self._read(index, line.rstrip(" \t\r\n"))
+                run.append(Entry(index, ours.start(2), *ours.groups()))
+                continue
+            if run:
+                self._take(run)
+                run = []
+            self._read(index, line.rstrip(" \t\r\n"))
+        if run:
+            self._take(run)
         self._close_to(0)
 
-    def _take(self, entry: Entry) -> None:
-        """A `- ` at the margin always begins a new item of the outermost list."""
+    def _take(self, run: list[Entry]) -> None:
+        """A `- ` at the margin always begins a new item of the outermost list, so only the last one stays open."""
         self._close_to(0)
-        self._open.append((2, entry))
-        self.entries.append(entry)
+        self._open.append((2, run[-1]))
+        self.entries += run
         section = self.sections[-1]
-        section.end = section.list_end = entry.end
+        section.end = section.list_end = run[-1].end
         section.bullet = "- "
         self._paragraph, self._lazy_only, self._empty_item = True, False, False
 

@@ -4,9 +4,10 @@ import sys
 from argparse import Namespace
 
 from isdlc.backlog.catalog import Catalog
+from isdlc.backlog.details import details
 from isdlc.backlog.entry import MARKERS
-from isdlc.backlog.item import Item
-from isdlc.backlog.listing import Filter, details, listing
+from isdlc.backlog.item import Summary
+from isdlc.backlog.listing import Filter, listing
 from isdlc.backlog.planning import PRIORITIES
 from isdlc.cli.command import ITEM, Line, Reply, argument, columns, command, flag, notes
 from isdlc.project.layout import Project
@@ -36,22 +37,18 @@ def list_items(project: Project, args: Namespace) -> Reply:
             ("quiet", f"Next: {step}"),
         ]
 
-    return Reply({"items": [item.summary() for item in items], "notes": unread} if args.json else None, lines)
+    return Reply({"items": [item._asdict() for item in items], "notes": unread} if args.json else None, lines)
 
 
 _ROW_STYLES = {"done": "quiet", "building": "strong"}
 
 
-def row(item: Item, width: int) -> Line:
-    status, meta = item.status, item.meta
-    label = item.number or item.source_id or "-"
-    tags = [status if status == "building" else None, meta.text("priority"), *meta.strings("labels")]
-    suffix = clip(f"  ({one_line(', '.join(filter(None, tags)))})", width // 3) if any(tags) else ""
-    marker = MARKERS.get(status) or MARKERS[meta.analysis_status]
-    start = f"{label:>7} [{marker}] "
-    return _ROW_STYLES.get(status, ""), start + clip(
-        one_line(item.title), width - len(start) - len(suffix) - 1
-    ) + suffix
+def row(item: Summary, width: int) -> Line:
+    start, end = f"{item.number or item.source_id or '-':>7} [{item.marker}] ", ""
+    if item.priority or item.labels or item.status == "building":
+        tags = [item.status if item.status == "building" else None, item.priority, *item.labels]
+        end = clip(f"  ({one_line(', '.join(filter(None, tags)))})", width // 3)
+    return _ROW_STYLES.get(item.status, ""), start + clip(one_line(item.title), width - len(start + end) - 1) + end
 
 
 _SHOWN = {
@@ -77,7 +74,8 @@ def show(project: Project, args: Namespace) -> Reply:
 
     def lines() -> list[Line]:
         facts = {
-            name: ", ".join(value) if isinstance(value := item[key], list) else value for key, name in _SHOWN.items()
+            name: ", ".join(value) if isinstance(value := item[key], (list, tuple)) else value
+            for key, name in _SHOWN.items()
         }
         body = str(item["draft"]).partition("\n")[2].strip()
         return [

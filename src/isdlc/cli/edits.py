@@ -39,10 +39,10 @@ def add(project: Project, args: Namespace) -> Reply:
     text = read_input("-") if args.text == ["-"] else " ".join(args.text)
     plan = Plan(args.priority, args.label, depends_on=args.depends_on)
     item, remarks = take_in(project, Request(text, _body(args) or "", plan, args.update, args.rename))
-    name = " ".join(str(part) for part in (item["number"], item["slug"]) if part)
-    told = f"{'Saved' if args.update else 'Added'} {name}: {clip(str(item['title']), 100)}"
-    step = f"Next: run `isdlc analyze {item['slug']}`, or go straight to `isdlc build {item['slug']}`"
-    return Reply(item | {"notes": remarks}, lambda: [("good", told), *notes(remarks), ("", step)])
+    name = " ".join(filter(None, [item.number, item.slug]))
+    told = f"{'Saved' if args.update else 'Added'} {name}: {clip(item.title, 100)}"
+    step = f"Next: run `isdlc analyze {item.slug}`, or go straight to `isdlc build {item.slug}`"
+    return Reply(item._asdict() | {"notes": remarks}, lambda: [("good", told), *notes(remarks), ("", step)])
 
 
 @command(
@@ -75,10 +75,11 @@ def reopen(project: Project, args: Namespace) -> Reply:
 def archive(project: Project, _: Namespace) -> Reply:
     items = edits.archive(project)
     lines = [("good", f"Moved {counted(len(items), 'item')} to Completed."), ("", "Next: run `isdlc list`")]
-    return Reply({"items": [item.summary() for item in items]}, lambda: lines)
+    return Reply({"items": [item.summary()._asdict() for item in items]}, lambda: lines)
 
 
 def _changed(verb: str, item: Item, step: str) -> Reply:
     return Reply(
-        item.summary(), lambda: [("good", f"{verb} {item.name}: {clip(item.title, 100)}"), ("", f"Next: {step}")]
+        item.summary()._asdict(),
+        lambda: [("good", f"{verb} {item.name}: {clip(item.title, 100)}"), ("", f"Next: {step}")],
     )

@@ -1,13 +1,14 @@
 """The table of commands. Only the module of the one that is asked for gets imported."""
 
 import os
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, HelpFormatter, Namespace
+from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from isdlc.cli.command import USAGE_ERROR, Command
+from isdlc.cli.command import USAGE_ERROR, Command, columns
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project, find_root
 from isdlc.project.monorepo import find_project, top_of
@@ -59,6 +60,11 @@ _OF_THE_REPOSITORY = ("project", "init", "update", "uninstall", "plugin", "demo"
 
 
 class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Left to find the width itself, argparse imports shutil and the compressors on every run.
+        formatter = partial(HelpFormatter, width=min(columns(), 120) - 2)
+        super().__init__(**options, formatter_class=formatter, allow_abbrev=False)
+
     def error(self, message: str) -> NoReturn:
         raise Refusal(USAGE_ERROR, f"{message[:1].upper()}{message[1:300]}.", f"Run `{self.prog} --help`.")
 
@@ -94,7 +100,6 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
         prog="isdlc",
         description="Add an idea, analyze it, build it.",
         epilog="`isdlc` alone shows a menu. `isdlc mcp` serves MCP; `isdlc hook` answers a Claude Code event.",
-        allow_abbrev=False,
     )
     parser.add_argument("--json", action="store_true", help="print exactly one JSON document")
     parser.add_argument("--version", action="store_true", help="print the version")
@@ -103,7 +108,7 @@ def build_parser(verbs: list[str]) -> ArgumentParser:
     subparsers = parser.add_subparsers(dest="verb", metavar="COMMAND")
     for verb in verbs:
         command = load(verb)
-        sub = subparsers.add_parser(verb, help=command.summary, description=command.summary, allow_abbrev=False)
+        sub = subparsers.add_parser(verb, help=command.summary, description=command.summary)
         for names, options, completer in command.arguments:
             action = sub.add_argument(*names, **options)
             if completer:

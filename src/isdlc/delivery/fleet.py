@@ -71,7 +71,8 @@ class Fleet:
         with editing(self._project) as catalog:
             items = [item for item in catalog.items() if item.entry and not item.broken]
             wanted = [item for item in items if item.status not in ("done", "building") and item.slug not in self._tips]
-            return list(dict.fromkeys(adopt(catalog, item) for item in sorted(wanted, key=urgency)))
+            wanted.sort(key=lambda item: urgency(item.meta.text("priority")))
+            return list(dict.fromkeys(adopt(catalog, item) for item in wanted))
 
     def _launch(self, queue: list[str]) -> None:
         catalog = Catalog(self._project)

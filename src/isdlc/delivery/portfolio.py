@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from isdlc.analysis.staleness import changed_since_analysis
@@ -13,6 +12,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.layout import BACKLOG, ITEMS, STATE, Project
 from isdlc.project.monorepo import REGISTRY, find_project, registered
 from isdlc.project.process import shell_word
+from isdlc.project.stamps import stamp
 from isdlc.project.text import some
 from isdlc.project.worktrees import same_project_elsewhere
 from isdlc.workflow.build import Build
@@ -61,7 +61,7 @@ class Portfolio:
             with suppress(OSError):
                 folder = str(project.root / ITEMS)
                 paths += [f"{folder}/{name}/meta.json" for name in os.listdir(folder)]
-        return hash(tuple(map(_modified, paths)))
+        return hash(tuple(map(stamp, paths)))
 
     def _read(self, project: Project) -> None:
         builds: dict[str, tuple[Project, Build]] = {}
@@ -108,11 +108,3 @@ class Portfolio:
 
 def _command(project: Project, words: str) -> str:
     return f"isdlc {project.name and f'--project {project.name} '}{words}"
-
-
-def _modified(path: Path | str) -> tuple[int, int]:
-    try:
-        found = os.stat(path)
-    except OSError:
-        return 0, 0
-    return found.st_mtime_ns, found.st_ino

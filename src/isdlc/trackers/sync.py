@@ -56,7 +56,7 @@ def _store(project: Project, tickets: dict[str, Ticket]) -> Imported:
         known |= {ticket_key(item.entry.ticket or "") for item in items if item.entry}
         urls = {item.meta.text("source_url") for item in items}
         new = [ticket for key, ticket in tickets.items() if key not in known and ticket.url not in urls]
-        added = [create(catalog, ticket.title, "", head, ticket) for ticket in new]
+        added = [create(catalog, ticket.title, "", head, ticket)._asdict() for ticket in new]
     return Imported(added, len(tickets) - len(new))
 
 

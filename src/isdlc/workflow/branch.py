@@ -58,7 +58,7 @@ def take_id(project: Project, label: str, counters: Counters) -> str:
     """Past the counter, and past every number that a branch or an item already has."""
     catalog, counter = Catalog(project), f"next_{label.lower()}_id"
     refs = git.git(project.root, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/isdlc")
-    built = (str(catalog.item(slug, None).meta.table("build").get("id")) for slug in catalog.folders)
+    built = (str(meta.table("build").get("id")) for meta in catalog.metas().values())
     used = re.findall(rf"(?m)(?:^|/){label}-(\d{{1,9}})\b", "\n".join([refs, *catalog.folders, *built]))
     number = max([getattr(counters, counter, 1), *(int(number) + 1 for number in used)])
     # The ref is made only if it is not there, so builds that start together in worktrees get different numbers.

@@ -70,7 +70,7 @@ def _item_for(project: Project, title: str, target: str) -> str:
     slug = next((item.slug for item in alike if item.status != "done" and "target" in item.meta.data), None)
     require_idle_or(load_state(project), slug)
     if not slug:
-        slug = str(add(project, Request(f"{title} ({len(alike) + 1})" if alike else title)).item["slug"])
+        slug = str(add(project, Request(f"{title} ({len(alike) + 1})" if alike else title)).item.slug)
         with changing(project, slug) as meta:
             meta.data["target"] = target
     return slug

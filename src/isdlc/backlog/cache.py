@@ -1,0 +1,46 @@
+"""What was read from each folder of a large backlog, so that a meta.json is opened only if it has changed."""
+
+import marshal
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from operator import xor
+from typing import Any
+from zlib import crc32
+
+from isdlc.backlog.meta import FILE
+from isdlc.project.errors import Refusal
+from isdlc.project.files import locked, write_atomic
+from isdlc.project.layout import CACHE, ITEMS, Project
+from isdlc.project.stamps import installation, stamp
+
+_WORTH_IT_FROM = 300  # folders
+_UNKNOWN = (None, None)
+_TOLERATED_MISSES = 50  # rewriting the cache costs more than reading this many
+
+
+def remembered(
+    project: Project, name: str, slugs: Sequence[str | None], read: Callable[[int], Any], lines: Sequence[str] = ()
+) -> list[Any]:
+    """`read(n)` for each folder, or what that gave before if its meta.json and line are the same. None is not kept."""
+    if len(slugs) < _WORTH_IT_FROM:
+        return [read(number) for number in range(len(slugs))]
+    path = project.root / CACHE / f"{name}-{marshal.version}.marshal"
+    known: dict[str | None, tuple[int, Any]] = {}
+    with suppress(OSError, ValueError, EOFError, TypeError):
+        writer, stored = marshal.loads(path.read_bytes())
+        known = stored if writer == installation() else {}
+    prefix = f"{project.root / ITEMS}/"
+    stamps = [stamp(f"{prefix}{slug}/{FILE}") if slug else 0 for slug in slugs]
+    if lines:
+        stamps = list(map(xor, stamps, map(crc32, map(str.encode, lines))))
+    values: list[Any] = []
+    misses = 0
+    for slug, now in zip(slugs, stamps, strict=True):
+        then, value = known.get(slug, _UNKNOWN)
+        if then != now and (value := read(len(values))) is not None and slug:
+            known[slug], misses = (now, value), misses + 1
+        values.append(value)
+    if misses > _TOLERATED_MISSES:
+        with suppress(OSError, Refusal, ValueError), locked(project, name, wait=0):
+            write_atomic(path, marshal.dumps((installation(), known)))
+    return values
