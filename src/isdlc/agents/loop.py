@@ -10,9 +10,8 @@ from isdlc.agents.budget import Budget
 from isdlc.agents.drivers import driver_for
 from isdlc.agents.turn import Driver, Ending, Turn
 from isdlc.backlog.store import changing
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import Blocker, describe_blockers
 from isdlc.phases.answer import Answer
-from isdlc.phases.briefs import describe_blockers
 from isdlc.project.config import Config, PhaseAgent
 from isdlc.project.errors import Refusal
 from isdlc.project.files import locked

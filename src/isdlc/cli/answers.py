@@ -3,6 +3,7 @@
 import msgspec
 
 from isdlc.cli.command import BLOCKED, FINE, WAITING, Line, Reply, notes
+from isdlc.gates.blocker import describe_blockers
 from isdlc.phases.answer import Answer
 
 _EXIT_CODES = {"blocked": BLOCKED, "waiting": WAITING}
@@ -16,11 +17,7 @@ def reply_with(answer: Answer, *, gate_ran: bool = True, progress: bool = False)
 
 
 def blocker_lines(answer: Answer) -> list[Line]:
-    if not answer.blockers:
-        return []
-    from isdlc.phases.briefs import describe_blockers
-
-    return [("", describe_blockers(answer.blockers))]
+    return [("", describe_blockers(answer.blockers))] if answer.blockers else []
 
 
 def _lines(answer: Answer, progress: bool) -> list[Line]:

@@ -1,5 +1,7 @@
 """Why a gate did not pass."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 
@@ -12,3 +14,17 @@ class Blocker(Struct, frozen=True, omit_defaults=True):
 
 RERUN = "If you mended something outside the repository, run `isdlc advance --rerun`."
 WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."
+
+_MOST_BLOCKERS = 12
+
+
+def describe_blockers(blockers: Sequence[Blocker]) -> str:
+    """A list for a worker to act on, giving a shared remedy once."""
+    shown = blockers[:_MOST_BLOCKERS]
+    lines = []
+    for blocker, following in zip(shown, [*shown[1:], None], strict=False):
+        lines.append("- " + blocker.message.replace("\n", "\n    "))
+        if not following or following.fix != blocker.fix:
+            lines.append(f"  Fix: {blocker.fix}")
+    more = [f"- ... and {len(blockers) - len(shown)} more"] if len(blockers) > len(shown) else []
+    return "\n".join(lines + more)

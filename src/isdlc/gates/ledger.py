@@ -25,6 +25,7 @@ class Ledger:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.rerun = rerun
+        self.is_conclusive = True  # no result that was used would be run again
         self._role = role
         self._known: dict[Path, object] = {}
 
@@ -40,6 +41,7 @@ class Ledger:
         for file in (path.with_suffix(".once"), path):
             with suppress(OSError, msgspec.DecodeError):
                 self._known[path] = result = msgspec.json.decode(file.read_bytes(), type=shape)
+                self.is_conclusive &= file == path
                 if file != path and self._role in ("", "asking"):
                     file.unlink()
                 return result
@@ -50,6 +52,7 @@ class Ledger:
         if self._role in ("asking", "looking"):
             raise NeedsRun
         self._known[path] = result = produce()
+        self.is_conclusive &= conclusive(result)
         if conclusive(result) or self._role == "worker":
             write_atomic(path if conclusive(result) else path.with_suffix(".once"), msgspec.json.encode(result))
         return result

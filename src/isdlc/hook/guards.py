@@ -87,7 +87,7 @@ def only_a_person(event: Event, verb: str) -> str:
 
 
 def _gate_unmet(event: Event) -> str:
-    from isdlc.phases.briefs import describe_blockers
+    from isdlc.gates.blocker import describe_blockers
     from isdlc.workflow.advance import advance, gate_check
 
     try:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from isdlc.backlog.draft import FILE as DRAFT
 from isdlc.backlog.draft import read_draft
-from isdlc.gates.blocker import Blocker
 from isdlc.phases import skills
 from isdlc.phases.definition import Phase
 from isdlc.project.constitution import Article
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _LONGEST_REQUEST = 2000
 _LONGEST_RULES = 2000
-_MOST_BLOCKERS = 12
 Audience = Literal["live", "relayed", "nobody"]  # who can answer the worker's questions
 ASKING: dict[Audience, str] = {
     "live": "Ask the user only what the code cannot tell you, and propose an answer with each question.",
@@ -70,18 +68,6 @@ def render_brief(
         _rules(matter.articles, phase),
     ]
     return "\n\n".join(filter(None, parts))
-
-
-def describe_blockers(blockers: Sequence[Blocker]) -> str:
-    """A list for a worker to act on, giving a shared remedy once."""
-    shown = blockers[:_MOST_BLOCKERS]
-    lines = []
-    for blocker, following in zip(shown, [*shown[1:], None], strict=False):
-        lines.append("- " + blocker.message.replace("\n", "\n    "))
-        if not following or following.fix != blocker.fix:
-            lines.append(f"  Fix: {blocker.fix}")
-    more = [f"- ... and {len(blockers) - len(shown)} more"] if len(blockers) > len(shown) else []
-    return "\n".join(lines + more)
 
 
 def placeholders(project: Project, phases: Iterable[Phase]) -> list[str]:

@@ -16,6 +16,7 @@ from isdlc.project.text import some
 from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Build
 from isdlc.workflow.detached import CAN_DETACH, run_detached
+from isdlc.workflow.last_verdict import Finding, LastVerdict, forget_verdict
 from isdlc.workflow.reviewing import merge_parts
 from isdlc.workflow.upstream import follow_upstream
 
@@ -27,9 +28,22 @@ class Verdict(NamedTuple):
     blockers: list[Blocker]
     failed: Phase  # the earliest whose checks do not hold
 
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.blockers, self.failed.id, self.subject.attention)
 
-def run_gate(project: Project, build: Build, rerun: bool = False) -> Verdict:
+
+def run_gate(project: Project, build: Build, rerun: bool = False, last: LastVerdict | None = None) -> Verdict:
     require_branch(project, build)
+    forget_verdict(project)
+    verdict = _judge_patiently(project, build, rerun)
+    if last and verdict.subject.code.ledger.is_conclusive:
+        last.keep(verdict.finding)
+    return verdict
+
+
+def _judge_patiently(project: Project, build: Build, rerun: bool) -> Verdict:
+    """A long suite runs in a process of its own."""
     if not CAN_DETACH or build.checkpoints.seconds < _LONG_SECONDS:
         return judge(project, build, rerun)
     project.tell("waiting for any test run that is under way")

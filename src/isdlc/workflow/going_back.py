@@ -9,9 +9,9 @@ from isdlc.phases.definition import Phase
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow import transitions
-from isdlc.workflow.advance import run_automatic
 from isdlc.workflow.answers import answer_for
 from isdlc.workflow.build import Build
+from isdlc.workflow.moving import run_automatic
 from isdlc.workflow.state import building, require_build, save_state
 
 

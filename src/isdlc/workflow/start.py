@@ -15,11 +15,11 @@ from isdlc.project.git import current_branch
 from isdlc.project.layout import Project
 from isdlc.trackers.references import parse_reference
 from isdlc.workflow import branch
-from isdlc.workflow.advance import run_automatic
 from isdlc.workflow.answers import answer_for
 from isdlc.workflow.begin import Options, begin, require_settings
 from isdlc.workflow.build import Build, Strikes
 from isdlc.workflow.going_back import go_back
+from isdlc.workflow.moving import run_automatic
 from isdlc.workflow.state import State, building, builds_elsewhere, save_state
 
 

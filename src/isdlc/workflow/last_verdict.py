@@ -1,0 +1,81 @@
+"""A gate's last verdict, which stands while nothing that the gate reads has changed.
+
+It spares a repeated `advance` or `gate-check` the whole gate. No build moves forward on it: a pass is judged anew.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
+
+from isdlc.gates.blocker import Blocker
+from isdlc.project import git
+from isdlc.project.files import locked, write_atomic
+from isdlc.project.layout import CACHE, HOME, ITEMS, Project, is_own_document
+from isdlc.project.stamps import installation, stamp
+from isdlc.project.worktrees import checkout_of
+from isdlc.scan.kinds import is_by_product
+from isdlc.workflow.build import Build, Strikes
+
+_FILE = f"{CACHE}/verdict.json"
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}  # by the kind of line in git's porcelain v2
+# These may be mended in files that git ignores, where no change would be seen.
+_BEYOND_THE_TREE = ("file-unknown", "citation-unknown", "work-uncommitted", "tree-unstable")
+
+
+class Finding(msgspec.Struct):
+    blockers: list[Blocker]
+    failed: str  # the earliest phase whose checks do not hold
+    attention: list[str]
+
+
+class LastVerdict:
+    def __init__(self, project: Project, build: Build) -> None:
+        self._project = project
+        self._path = project.root / _FILE
+        self._inputs = _inputs(project, build)  # taken before the gate runs, so that an edit made meanwhile counts
+
+    def recall(self) -> Finding | None:
+        with suppress(OSError, msgspec.DecodeError):
+            inputs, finding = msgspec.json.decode(self._path.read_bytes(), type=tuple[list[str], Finding])
+            if self._inputs and inputs == self._inputs:
+                return finding
+        return None
+
+    def keep(self, finding: Finding) -> None:
+        if self._inputs and not any(blocker.code in _BEYOND_THE_TREE for blocker in finding.blockers):
+            with locked(self._project, "verdict"):
+                write_atomic(self._path, msgspec.json.encode((self._inputs, finding)))
+
+
+def forget_verdict(project: Project) -> None:
+    (project.root / _FILE).unlink(missing_ok=True)
+
+
+def _inputs(project: Project, build: Build) -> list[str]:
+    """The build, the commit, every uncommitted change, the artifacts and the briefs. Empty where that is not all."""
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all")
+    elsewhere = f":(glob,exclude){ITEMS}/*/**"
+    lines = git.split(git.ask(project.root, "--no-optional-locks", "status", *options, "--", ".", elsewhere) or "")
+    has_edited_submodule = any(line[0] != "?" and line[5:6] == "S" for line in lines)
+    checks_an_installation = any("upgraded" in phase.checks for phase in build.phases)
+    if f"# branch.head {build.branch}" not in lines or has_edited_submodule or checks_an_installation:
+        return []
+    top, left_alone = checkout_of(project.root) or project.root, set(build.checkpoints.left_alone)
+    prefix = "".join(f"{part}/" for part in project.root.relative_to(top).parts)
+    found = [ascii(line) for line in lines if line[0] == "#"]
+    for line in lines[len(found) :]:
+        path = line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1].removeprefix(prefix)
+        if not (is_own_document(path) or (line[0] == "?" and is_by_product(path))):
+            found.append(ascii(line) + ("" if path in left_alone else _fingerprint(project.root / path)))
+    for folder in (project.item_dir(build.item), project.root / HOME / "briefs"):
+        found += [ascii(file) + _fingerprint(file) for file in sorted(folder.rglob("*")) if file.name != "meta.json"]
+    judged = replace(build, blockers=[], strikes=Strikes(), waiting="")  # less what a refusal itself changes
+    return [*found, f"{installation()} {msgspec.json.encode(judged).decode()}"]
+
+
+def _fingerprint(file: Path) -> str:
+    """The stamp tells a new mode; the checksum tells an edit where a file system's clock is coarse."""
+    return f" {stamp(file)} {crc32(file.read_bytes()) if file.is_file() else ''}"
