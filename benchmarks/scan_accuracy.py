@@ -21,7 +21,8 @@ from isdlc.project.content import PACKAGED
 from isdlc.scan.index import CodeIndex
 from isdlc.scan.neighbours import ties_to
 from isdlc.scan.ranking import CONTENDERS, weigh
-from isdlc.scan.signals import Request, gather
+from isdlc.scan.request import Request
+from isdlc.scan.signals import gather
 
 CASES, WORK = Path(sys.argv[1]), Path(sys.argv[2]).resolve()
 TITLE_SHARE = 0.3  # how much a title alone counts in the fit, beside the whole issue

@@ -13,8 +13,9 @@ from isdlc.cli.parser import parse
 from isdlc.demo.script import recorded_agent
 from isdlc.phases.definition import load_workflow
 from isdlc.phases.steps import load_steps
-from isdlc.project.config import Config, read_toml
+from isdlc.project.config import Config
 from isdlc.project.layout import Project
+from isdlc.project.toml_files import read_toml
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

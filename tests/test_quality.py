@@ -3,7 +3,7 @@
 import pytest
 from support.sample import CODE, CONFIG, configure, do, report, start
 
-from isdlc.gates.coverage import read_coverage
+from isdlc.gates.reports.coverage import read_coverage
 
 CHECKS = "[checks]\nlint = 'python -m ruff check --output-format=concise .'\ntypes = 'python -m mypy durations.py'\n"
 COVERED = "python -m pytest -q -p pytest_cov --cov=durations --cov-report=xml:{coverage} --junitxml={junit}"

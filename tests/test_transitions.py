@@ -6,8 +6,9 @@ from msgspec.structs import replace
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Checkpoints
 from isdlc.phases.definition import Workflow
-from isdlc.project.config import Config, read_toml
+from isdlc.project.config import Config
 from isdlc.project.content import PACKAGED
+from isdlc.project.toml_files import read_toml
 from isdlc.workflow import transitions
 from isdlc.workflow.build import Approval, Build
 

@@ -3,9 +3,7 @@
 from threading import Lock
 
 from isdlc.project.config import Limits
-from isdlc.project.errors import Refusal
-
-OVER_BUDGET = "ERR-AGENT-004"
+from isdlc.project.errors import RESUMES, Refusal
 
 
 class Budget:
@@ -32,5 +30,5 @@ class Budget:
 
     def refusal(self, phase: str) -> Refusal:
         spent = f"${self.cost:.2f} of ${self._limits.cost:.2f}, and {self.tokens:,} of {self._limits.tokens:,} tokens"
-        fix = "Nothing is lost: the same command resumes. The limits are limits.cost (or --max-cost) and limits.tokens."
-        return Refusal(OVER_BUDGET, f"This run reached its budget in {phase}: {spent}.", fix)
+        fix = f"{RESUMES} The limits are limits.cost (or --max-cost) and limits.tokens."
+        return Refusal("ERR-AGENT-004", f"This run reached its budget in {phase}: {spent}.", fix)

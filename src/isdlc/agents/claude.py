@@ -19,7 +19,7 @@ def arguments(turn: Turn) -> list[str]:
         "Grep",
         "Edit",
         "Write",
-        *["Bash"] * bool(shell),
+        *(["Bash"] if shell else []),
         *(r.partition("(")[0] for r in extra),
     ]
     permissions = {"allow": edits + runs + extra, "deny": [f"Edit(./{path})" for path in ENGINE_FILES]}

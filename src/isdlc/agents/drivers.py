@@ -5,7 +5,7 @@ from functools import partial
 
 from isdlc.agents import acp, claude, codex, command
 from isdlc.agents.turn import Driver
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 
 _BY_PROGRAM = {"claude": claude.work, "codex": codex.work}
 _BY_PREFIX = {"command": command.work, "acp": acp.work}
@@ -17,7 +17,7 @@ def driver_for(name: str) -> Driver:
         return partial(_BY_PREFIX[kind], rest)
     if name not in _BY_PROGRAM:
         fix = "Use claude, codex, acp:COMMAND, command:COMMAND or none."
-        raise Refusal("ERR-USAGE-001", f'There is no agent "{name}".', fix)
+        raise Refusal(USAGE_ERROR, f'There is no agent "{name}".', fix)
     if program := shutil.which(name):
         return partial(_BY_PROGRAM[name], program)
     raise Refusal(

@@ -13,12 +13,12 @@ from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker, describe_blockers
 from isdlc.phases.answer import Answer
 from isdlc.project.config import Config, PhaseAgent
-from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
+from isdlc.project.errors import RESUMES, Refusal
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
+from isdlc.project.numbering import phase_number
 from isdlc.project.text import clip
 
-_RESUME = "Nothing is lost: the same command resumes."
 _CLOSING = (
     "Earlier attempts may have left work on disk: build on it. "
     "You are the fresh context. When you have finished, stop with a short summary; the gate is run for you."
@@ -108,7 +108,7 @@ class Loop:
 
     def _work(self, turn: Turn) -> Ending:
         by_phase = self.settings.agent.phases
-        own = by_phase.get(turn.phase) or by_phase.get(turn.phase.partition("-")[0]) or PhaseAgent()
+        own = by_phase.get(turn.phase) or by_phase.get(phase_number(turn.phase)) or PhaseAgent()
         model = own.model or ("" if own.agent else self.settings.agent.model)
         ending = self._drivers[own.agent or self.agent](turn._replace(model=model))
         self.budget.spend(ending.cost, ending.tokens)
@@ -119,9 +119,9 @@ class Loop:
             raise self.budget.refusal(phase)
         if ending.timed_out:
             message = f"The agent was stopped after {self.settings.limits.agent_timeout:g} seconds in {phase}."
-            raise Refusal("ERR-AGENT-003", message, f"{_RESUME} The limit is limits.agent_timeout.")
+            raise Refusal("ERR-AGENT-003", message, f"{RESUMES} The limit is limits.agent_timeout.")
         if ending.failure:
-            raise Refusal("ERR-AGENT-002", f"The agent failed in {phase}. {clip(ending.failure, 1500)}", _RESUME)
+            raise Refusal("ERR-AGENT-002", f"The agent failed in {phase}. {clip(ending.failure, 1500)}", RESUMES)
 
     def _record_cost(self, turn: Turn, turns: int, cost: float | None, seconds: float) -> None:
         self.spent += cost or 0

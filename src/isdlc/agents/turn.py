@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from isdlc.project.config import Agent
-from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, Project
+from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, META, Project
 from isdlc.project.worktrees import own_code_first
 
-ENGINE_FILES = (f"{HOME}/**", BACKLOG, CONSTITUTION, f"{ITEMS}/*/meta.json")
+ENGINE_FILES = (f"{HOME}/**", BACKLOG, CONSTITUTION, f"{ITEMS}/*/{META}")
 
 
 class Turn(NamedTuple):
@@ -29,8 +29,10 @@ class Turn(NamedTuple):
     @property
     def shell(self) -> list[str]:
         """The commands that it may run, each with any further words."""
-        return [*self.commands, "isdlc gate-check", "git diff", "git status", "git log", "git show"] * bool(
-            self.commands
+        return (
+            [*self.commands, "isdlc gate-check", "git diff", "git status", "git log", "git show"]
+            if self.commands
+            else []
         )
 
     def environment(self) -> dict[str, str]:

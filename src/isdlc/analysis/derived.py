@@ -20,11 +20,10 @@ def write_quick_scan(subject: Subject) -> str:
     subject.project.tell("scanning the code")
     found = survey(subject.project, _request(subject), _FILES_SHOWN, subject.slug)
     rows = [table_row(f"`{match.path}`", f"{match.score:.0%}", match.why) for match in found.files]
-    around = {"Imported by": found.importers, "Tests": found.tests, "Changes with": found.changes_with}
     parts = [
         f"# Quick scan\n\nScope: {found.scope}. Ranked with no model, so open the files to be sure.",
         "\n".join(["| File | Score | Why |", "|---|---|---|", *rows]) if rows else "No file matches the request.",
-        *(inline(f"{label}: {', '.join(f'`{path}`' for path in paths)}") for label, paths in around.items() if paths),
+        *(inline(f"{label}: {', '.join(f'`{path}`' for path in paths)}") for label, paths in found.around().items()),
         *found.overlaps,
     ]
     write_atomic(subject.folder / QUICK_SCAN, "\n\n".join(parts) + "\n")
@@ -91,7 +90,7 @@ def write_usage(subject: Subject, meta: Meta) -> None:
     meta.merge("upgrade", name=name, installed=installed)
     parts = [f"# Upgrade {inline(target)}", f"Installed: {installed or 'as declared'}"]
     for label, found in (("Declared", dependency.declarations(root, name)), ("Imported", dependency.uses(root, name))):
-        more = [f"- and {len(found) - 40} more"] * (len(found) > 40)
+        more = [f"- and {len(found) - 40} more"] if len(found) > 40 else []
         parts.append(
             "\n".join([f"## {label}\n", *([f"- {inline(line)}" for line in found[:40]] or ["Nowhere."]), *more])
         )

@@ -8,8 +8,10 @@ from isdlc.analysis.session import Analysis
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.meta import PLANNED
 from isdlc.backlog.slugs import slugify
-from isdlc.gates import design, impact, requirements
-from isdlc.project.files import locked, read_text, write_atomic
+from isdlc.gates import design
+from isdlc.project.files import read_text, write_atomic
+from isdlc.project.layout import IMPACT, REQUIREMENTS
+from isdlc.project.locks import locked
 from isdlc.project.text import inline, table_row
 from isdlc.scan.survey import survey
 
@@ -39,7 +41,7 @@ def interview(analysis: Analysis, ask: Ask) -> None:
 
 def _several(ask: Ask, question: str) -> Iterator[str]:
     number = 1
-    while answer := ask(question.format(number) + " (Enter to finish)" * (number > 1), ""):
+    while answer := ask(question.format(number) + (" (Enter to finish)" if number > 1 else ""), ""):
         yield answer
         number += 1
 
@@ -59,7 +61,7 @@ def _requirements(analysis: Analysis, ask: Ask) -> dict[str, str]:
         "## Out of scope",
         outside,
     ]
-    return {requirements.FILE: _page(parts)}
+    return {REQUIREMENTS: _page(parts)}
 
 
 def _impact(analysis: Analysis, ask: Ask) -> dict[str, str]:
@@ -68,7 +70,7 @@ def _impact(analysis: Analysis, ask: Ask) -> dict[str, str]:
     paths = [path.strip() for path in ask("Which files will change?", ", ".join(likely)).split(",") if path.strip()]
     rows = [table_row(f"`{path}`", "modify" if (analysis.project.root / path).exists() else "new") for path in paths]
     table = "\n".join(["| File | Change |", "|---|---|", *rows])
-    return {impact.FILE: _page(["# Impact", "## Files", table, "## Risks", ask("What could break?", "")])}
+    return {IMPACT: _page(["# Impact", "## Files", table, "## Risks", ask("What could break?", "")])}
 
 
 def _architecture(_: Analysis, ask: Ask) -> dict[str, str]:

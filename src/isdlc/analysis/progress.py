@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from isdlc.analysis import derived, staleness
 from isdlc.backlog.meta import PLANNED, Meta
+from isdlc.backlog.planning import overlaps
 from isdlc.backlog.store import changing
 from isdlc.gates.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
@@ -13,6 +14,7 @@ from isdlc.phases.definition import Phase
 from isdlc.phases.gate import check_phase
 from isdlc.project.git import short_head
 from isdlc.project.text import now
+from isdlc.scan.scope import scope_of_plan
 
 
 def standing(subject: Subject, meta: Meta, phases: Sequence[Phase]) -> list[Phase]:
@@ -36,8 +38,6 @@ def record_pass(subject: Subject, phase: Phase) -> Meta:
         elif phase.derives == "usage":
             derived.write_usage(subject, meta)
         elif phase.derives == "file-digests":
-            from isdlc.scan.survey import overlaps, scope_of_plan
-
             _record_files(subject, meta)
             scope = scope_of_plan(len(meta.table(PLANNED)), meta.text("scope"))
             subject.attention += overlaps(subject.project, list(meta.table(PLANNED)), subject.slug)

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from string import Template
 
 from isdlc.backlog.meta import Meta
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.markdown import has_content, sections
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.phases.steps import Step
-from isdlc.project.content import content_path
+from isdlc.project.content import filled, read_content
 from isdlc.project.errors import Refusal
-from isdlc.project.files import read_text
 from isdlc.project.layout import ITEMS, Project
 from isdlc.project.text import now, quoted
 
@@ -22,17 +20,15 @@ _MOST_ELABORATIONS = 2
 
 def voices(project: Project) -> dict[str, str]:
     """From the one agent file."""
-    return dict(
-        re.findall(r"(?m)^- ([a-z-]+): (.+)$", read_text(content_path(project, "claude/agents/roundtable-analyst.md")))
-    )
+    return dict(re.findall(r"(?m)^- ([a-z-]+): (.+)$", read_content(project, "claude/agents/roundtable-analyst.md")))
 
 
 def step_text(project: Project, step: Step, agenda: list[Step]) -> str:
     lead = f"The {step.persona.replace('-', ' ')} leads, and {voices(project).get(step.persona, 'asks the questions.')}"
     number = [one.id for one in agenda].index(step.id) + 1
     place = f"Step {step.id}, {step.title} ({number} of {len(agenda)}; depth {step.depth})"
-    writes = f"It writes {', '.join(f'`{name}`' for name in step.outputs)}." * bool(step.outputs)
-    writes += " Do only this step now: the gate comes after the last." * (number < len(agenda))
+    writes = f"It writes {', '.join(f'`{name}`' for name in step.outputs)}." if step.outputs else ""
+    writes += " Do only this step now: the gate comes after the last." if number < len(agenda) else ""
     return "\n\n".join(filter(None, [f"## {place}", f"{lead} {writes}".strip(), step.guidance()]))
 
 
@@ -54,15 +50,14 @@ def open_elaboration(meta: Meta, step: Step) -> None:
 
 def elaboration_text(project: Project, slug: str, step: Step, meta: Meta) -> str:
     """Empty unless one is open."""
-    headings = [str(entry.get("heading")) for entry in _elaborations(meta) if entry.get("open")]
+    headings = _open_headings(meta)
     everyone = "\n".join(f"- The {name.replace('-', ' ')} {asks}" for name, asks in voices(project).items())
-    template = Template(read_text(content_path(project, "briefs/elaborate.md")))
     facts = {"lead": step.persona.replace("-", " "), "voices": everyone, "dir": f"{ITEMS}/{slug}"}
-    return template.safe_substitute(facts, heading=headings[0]).strip() if headings else ""
+    return filled(project, "briefs/elaborate.md", **facts, heading=headings[0]).strip() if headings else ""
 
 
 def check_elaborations(subject: Subject, meta: Meta) -> Iterator[Blocker]:
-    for heading in [str(entry.get("heading")) for entry in _elaborations(meta) if entry.get("open")]:
+    for heading in _open_headings(meta):
         try:
             blocks = [block for _, body in sections(subject.blocks(DECISIONS), re.escape(heading)) for block in body]
         except Unreadable as unreadable:
@@ -78,6 +73,10 @@ def check_elaborations(subject: Subject, meta: Meta) -> Iterator[Blocker]:
 def close_elaborations(meta: Meta) -> None:
     for entry in _elaborations(meta):
         entry.pop("open", None)
+
+
+def _open_headings(meta: Meta) -> list[str]:
+    return [str(entry.get("heading")) for entry in _elaborations(meta) if entry.get("open")]
 
 
 def _elaborations(meta: Meta) -> list[dict[str, object]]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from isdlc.analysis import roundtable
 from isdlc.analysis.progress import make_current, record_pass, standing
 from isdlc.analysis.take import take
+from isdlc.backlog.meta import IMPACT_PHASE, REQUIREMENTS_PHASE
 from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.checks import run_checks
@@ -54,7 +55,7 @@ class Analysis:
         self._notes = subject.attention
         if opening.amend:
             with changing(project, self.slug) as self.meta:
-                self.meta.reopen("01-requirements")
+                self.meta.reopen(REQUIREMENTS_PHASE)
         self._just_begun = self._find_place() or opening.amend
         if opening.depth and self.phase:
             with changing(project, self.slug) as self.meta:
@@ -128,7 +129,7 @@ class Analysis:
         self._notes += subject.attention
         if phase.derives == "file-digests" and self.meta.text("scope") == "small":
             self._notes.append(f"This is small. To skip architecture and design: isdlc build {self.slug} --light")
-        if "requirements" in phase.checks and "02-impact-analysis" in self.meta.phases:
+        if "requirements" in phase.checks and IMPACT_PHASE in self.meta.phases:
             self._notes.append("The later artifacts predate this amendment. If it reaches them, use --from-start.")
 
     def _subject(self) -> Subject:
@@ -173,13 +174,13 @@ class Analysis:
 
     def _brief(self, phase: Phase, step: Step | None, whole: bool, feedback: str | None) -> str:
         """A worker who has just had the phase's own brief is not given it again."""
-        amending = "requirements" in phase.checks and "02-impact-analysis" in self.meta.phases
+        amending = "requirements" in phase.checks and IMPACT_PHASE in self.meta.phases
         matter = Matter(self.project, self.slug, self.title, load_articles(self.project), self.audience)
         parts = [render_brief(matter, phase, [] if step else self.agenda) if whole or self.audience != "live" else ""]
         if step:
             elaboration = roundtable.elaboration_text(self.project, self.slug, step, self.meta)
             parts.append(elaboration or roundtable.step_text(self.project, step, self.agenda))
-            parts.append(f"The menu: {roundtable.MENU}" * (self.audience == "live"))
+            parts.append(f"The menu: {roundtable.MENU}" if self.audience == "live" else "")
         return "\n\n".join(
-            filter(None, [*parts, _AMENDING * amending, feedback and roundtable.feedback_text(feedback)])
+            filter(None, [*parts, (_AMENDING if amending else ""), feedback and roundtable.feedback_text(feedback)])
         )

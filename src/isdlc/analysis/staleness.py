@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from isdlc.backlog.meta import PLANNED, Meta
+from isdlc.backlog.meta import IMPACT_PHASE, PLANNED, Meta
 from isdlc.gates.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.project import git
@@ -25,12 +25,12 @@ def digests(project: Project, paths: Iterable[str]) -> dict[str, str | None]:
 
 
 def changed_since_analysis(project: Project, meta: Meta) -> list[str]:
-    recorded = meta.table(PLANNED) if "02-impact-analysis" in meta.phases else {}
+    recorded = meta.table(PLANNED) if IMPACT_PHASE in meta.phases else {}
     return [path for path, digest in digests(project, recorded).items() if digest != recorded[path]]
 
 
 def changed_files(subject: Subject, meta: Meta) -> list[str]:
-    if "02-impact-analysis" not in meta.phases:
+    if IMPACT_PHASE not in meta.phases:
         return []
     if meta.table(PLANNED):
         return changed_since_analysis(subject.project, meta)

@@ -7,10 +7,10 @@ from operator import xor
 from typing import Any
 from zlib import crc32
 
-from isdlc.backlog.meta import FILE
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, write_atomic
-from isdlc.project.layout import CACHE, ITEMS, Project
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import CACHE, ITEMS, META, Project
+from isdlc.project.locks import locked
 from isdlc.project.stamps import installation, stamp
 
 _WORTH_IT_FROM = 300  # folders
@@ -30,7 +30,7 @@ def remembered(
         writer, stored = marshal.loads(path.read_bytes())
         known = stored if writer == installation() else {}
     prefix = f"{project.root / ITEMS}/"
-    stamps = [stamp(f"{prefix}{slug}/{FILE}") if slug else 0 for slug in slugs]
+    stamps = [stamp(f"{prefix}{slug}/{META}") if slug else 0 for slug in slugs]
     if lines:
         stamps = list(map(xor, stamps, map(crc32, map(str.encode, lines))))
     values: list[Any] = []

@@ -145,4 +145,9 @@ class Document(Scan):
         heading = [] if section else [f"## {name}{self.newline}", self.newline]
         above = next((line for line in reversed(self.lines[:at]) if line), "")
         below = self.lines[at] if at < len(self.lines) else ""
-        return at, [*[self.newline] * bool(above.strip()), *heading, *block, *[self.newline] * bool(below.strip())]
+        return at, [
+            *([self.newline] if above.strip() else []),
+            *heading,
+            *block,
+            *([self.newline] if below.strip() else []),
+        ]

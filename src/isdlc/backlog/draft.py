@@ -3,11 +3,10 @@
 import re
 
 from isdlc.project.files import read_exact, read_text, write_atomic
-from isdlc.project.layout import Project
+from isdlc.project.layout import DRAFT, Project
 from isdlc.project.managed import digest
 from isdlc.project.text import inline
 
-FILE = "draft.md"
 _BLOCK = r"(?ms)^<!-- isdlc:ticket (\w+) -->\r?\n(.*?)^<!-- /isdlc:ticket -->(?:\r?\n|\Z)"
 
 
@@ -18,13 +17,13 @@ def new_draft(title: str, text: str, ticket: str = "") -> str:
 
 def read_draft(project: Project, slug: str) -> str:
     """Its text, without our markers."""
-    path = project.item_dir(slug) / FILE
+    path = project.item_dir(slug) / DRAFT
     return re.sub(_BLOCK, r"\2", read_text(path)) if path.exists() else ""
 
 
 class Draft:
     def __init__(self, project: Project, slug: str) -> None:
-        self._path = project.item_dir(slug) / FILE
+        self._path = project.item_dir(slug) / DRAFT
         self.text = self._saved = read_exact(self._path) if self._path.exists() else ""
 
     def add_note(self, note: str) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text, write_atomic
+from isdlc.project.layout import META
 from isdlc.project.text import now
 
-FILE = "meta.json"
 SCHEMA = 2
 PLANNED = "analyzed_files"  # each file that the analysis names, with a digest of it then
-ANALYSIS_PHASES = ("00-quick-scan", "01-requirements", "02-impact-analysis", "03-architecture", "04-design")
+REQUIREMENTS_PHASE, IMPACT_PHASE = "01-requirements", "02-impact-analysis"
+ANALYSIS_PHASES = ("00-quick-scan", REQUIREMENTS_PHASE, IMPACT_PHASE, "03-architecture", "04-design")
 _ANALYZED = ("analyzed", "complete", "completed", "building")  # the last three are the Node iSDLC's
 
 
@@ -102,7 +103,7 @@ class Meta:
 
 
 def read_meta(folder: Path | str) -> Meta | None:
-    path = os.path.join(folder, FILE)
+    path = os.path.join(folder, META)
     try:
         data = json.loads(read_text(path))
     except FileNotFoundError:
@@ -118,7 +119,7 @@ def read_meta(folder: Path | str) -> Meta | None:
 
 def write_meta(folder: Path, meta: Meta) -> None:
     meta.data.setdefault("schema_version", SCHEMA)
-    write_atomic(folder / FILE, json.dumps(meta.data, indent=2, ensure_ascii=False) + "\n")
+    write_atomic(folder / META, json.dumps(meta.data, indent=2, ensure_ascii=False) + "\n")
 
 
 def _corrupt(path: str, cause: str) -> Refusal:

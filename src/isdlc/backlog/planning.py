@@ -1,14 +1,15 @@
-"""Priority, labels and dependencies."""
+"""How items stand to each other: priority, labels, dependencies and shared files."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
-from isdlc.backlog.meta import Meta
+from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.backlog.resolve import resolve
 from isdlc.backlog.store import adopt
 from isdlc.project.errors import Refusal
+from isdlc.project.layout import Project
 from isdlc.project.text import one_line
 
 PRIORITIES = ("high", "medium", "low")
@@ -83,3 +84,18 @@ def _dependency(catalog: Catalog, query: str) -> Item:
 
 def _split(labels: Sequence[str]) -> list[str]:
     return [name for given in labels for label in given.split(",") if (name := one_line(label))]
+
+
+def overlaps(project: Project, paths: list[str], slug: str | None) -> list[str]:
+    """A note for each other item whose analysis names one of these files."""
+    catalog = Catalog(project)
+    started = [
+        catalog.item(*pair) for pair in catalog.pairs if not pair[1] or pair[1].status in ("partial", "analyzed")
+    ]
+    return [
+        f"{item.slug} also plans to change {', '.join(shared)}."
+        for item in started
+        if item.slug != slug
+        and item.status != "done"
+        and (shared := [p for p in paths if p in item.meta.table(PLANNED)])
+    ]

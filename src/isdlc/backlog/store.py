@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.draft import FILE as DRAFT
 from isdlc.backlog.draft import new_draft
 from isdlc.backlog.entry import Entry, entry_text
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import Meta, write_meta
 from isdlc.backlog.slugs import slugify
 from isdlc.project.errors import Refusal
-from isdlc.project.files import TEMPORARY_SUFFIX, locked, write_atomic
-from isdlc.project.layout import ITEMS, Project
+from isdlc.project.files import TEMPORARY_SUFFIX, write_atomic
+from isdlc.project.layout import DRAFT, ITEMS, Project
+from isdlc.project.locks import locked
 
 
 @contextmanager

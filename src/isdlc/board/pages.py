@@ -11,12 +11,12 @@ from isdlc.backlog.meta import Meta
 from isdlc.delivery.portfolio import Portfolio, Standing
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
-from isdlc.project.layout import ITEMS
+from isdlc.project.layout import DRAFT, IMPACT, ITEMS, REPORT, REQUIREMENTS
 from isdlc.project.text import clip, one_line
 from isdlc.workflow.proof import Proven, proven
 
 Document = dict[str, Any]
-_FIRST = ("report.md", "draft.md", "bug-report.md", "requirements-spec.md", "impact-analysis.md")
+_FIRST = (REPORT, DRAFT, "bug-report.md", REQUIREMENTS, IMPACT)
 _MOST_ARTIFACTS = 60
 
 

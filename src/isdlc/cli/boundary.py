@@ -2,15 +2,15 @@
 
 import os
 
-from isdlc.cli.command import INTERRUPTED, REFUSED, USAGE, USAGE_ERROR
-from isdlc.project.errors import Refusal
+from isdlc.cli.command import INTERRUPTED, REFUSED, USAGE
+from isdlc.project.errors import RESUMES, USAGE_ERROR, Refusal
 
 
 def explain(failure: BaseException) -> tuple[Refusal, int]:
     if isinstance(failure, Refusal):
         return failure, USAGE if failure.code == USAGE_ERROR else REFUSED
     if isinstance(failure, KeyboardInterrupt):
-        return Refusal("ERR-INTERRUPTED", "Interrupted.", "Nothing is lost: the same command resumes."), INTERRUPTED
+        return Refusal("ERR-INTERRUPTED", "Interrupted.", RESUMES), INTERRUPTED
     if isinstance(failure, OSError):
         message = f"{failure.strerror or failure}{f': {failure.filename}' if failure.filename else ''}."
         return Refusal("ERR-FILE-003", message, "Mend that, and repeat the command."), REFUSED

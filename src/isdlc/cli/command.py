@@ -15,7 +15,6 @@ from isdlc.project.monorepo import find_project
 Line = tuple[str, str]  # a style's name, and text
 Argument = tuple[tuple[str, ...], dict[str, Any], object]
 FINE, REFUSED, USAGE, BLOCKED, WAITING, INTERRUPTED = 0, 1, 2, 3, 4, 130
-USAGE_ERROR = "ERR-USAGE-001"
 
 
 class Reply(NamedTuple):

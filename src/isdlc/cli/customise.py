@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from isdlc.cli.command import USAGE_ERROR, Line, Reply, argument, command, flag, may_prompt, notes
+from isdlc.cli.command import Line, Reply, argument, command, flag, may_prompt, notes
 from isdlc.cli.driving import AGENT_OPTIONS, loop_for
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 
 

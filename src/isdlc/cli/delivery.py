@@ -5,20 +5,8 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from isdlc.cli.answers import reply_with
-from isdlc.cli.command import (
-    BLOCKED,
-    FINE,
-    ITEM,
-    USAGE_ERROR,
-    WAITING,
-    Line,
-    Reply,
-    argument,
-    command,
-    flag,
-    item_names,
-)
-from isdlc.project.errors import Refusal
+from isdlc.cli.command import BLOCKED, FINE, ITEM, WAITING, Line, Reply, argument, command, flag, item_names
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import clip, one_line
 

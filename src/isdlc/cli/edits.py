@@ -7,7 +7,7 @@ from isdlc.backlog.add import Request
 from isdlc.backlog.item import Item
 from isdlc.backlog.planning import PRIORITIES, Plan
 from isdlc.cli.command import ITEM, Reply, argument, command, flag, notes, read_input
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import clip, counted
 from isdlc.trackers.intake import take_in
@@ -57,7 +57,7 @@ def add(project: Project, args: Namespace) -> Reply:
 def edit(project: Project, args: Namespace) -> Reply:
     plan, body = Plan(args.priority, args.label, args.unlabel, args.depends_on, args.independent_of), _body(args)
     if not any(plan) and (args.title, body, args.note) == (None, None, None):
-        raise Refusal("ERR-USAGE-001", "Nothing to change was given.", "Run `isdlc edit --help`.")
+        raise Refusal(USAGE_ERROR, "Nothing to change was given.", "Run `isdlc edit --help`.")
     return _changed("Saved", edits.edit(project, args.item, plan, args.title, body, args.note), "run `isdlc list`")
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isdlc.cli.boundary import explain
-from isdlc.cli.command import USAGE_ERROR, Line
+from isdlc.cli.command import Line
 from isdlc.cli.output import Activity, refusal_lines
 from isdlc.cli.parser import command_for, parse, project_for
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import printable
 

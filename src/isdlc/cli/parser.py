@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
-from isdlc.cli.command import USAGE_ERROR, Command, columns
-from isdlc.project.errors import Refusal
+from isdlc.cli.command import Command, columns
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project, find_root
 from isdlc.project.monorepo import find_project, top_of
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from isdlc.agents.loop import Job, Loop
 from isdlc.analysis.session import Analysis, Opening
 from isdlc.cli.answers import blocker_lines, reply_with
-from isdlc.cli.command import ITEM, USAGE_ERROR, Reply, argument, command, flag, may_prompt, notes
+from isdlc.cli.command import ITEM, Reply, argument, command, flag, may_prompt, notes
 from isdlc.cli.driving import AGENT_OPTIONS, ITEM_OPTIONS, drive, loop_for, with_cost
 from isdlc.phases.answer import Answer
 from isdlc.phases.briefs import Audience
 from isdlc.phases.steps import DEPTHS
-from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
 
 _CHOICES = {
     "continue": "finish this step; after a phase's last, run its gate",
@@ -82,7 +82,7 @@ def _converse(loop: Loop, analysis: Analysis, answer: Answer, args: Namespace) -
                 answer = analysis.choose(choice, None if choice else reply)
                 break
             except Refusal as refusal:
-                args.activity.log([("warn", f"{refusal.message} {refusal.fix}")])
+                args.activity.log([("warn", refusal.in_full)])
     return answer
 
 

@@ -15,10 +15,9 @@ def scan(project: Project, args: Namespace) -> Reply:
     from isdlc.scan.survey import survey
 
     found = survey(project, read_input("-") if args.text == ["-"] else " ".join(args.text), args.top)
-    around = {"Imported by": found.importers, "Tests": found.tests, "Changes with": found.changes_with}
     lines: list[Line] = [
         *(line for m in found.files for line in (("", f"{m.score:4.0%}  {m.path}"), ("quiet", f"      {m.why}"))),
-        *(("", f"{label}: {', '.join(paths)}") for label, paths in around.items() if paths),
+        *(("", f"{label}: {', '.join(paths)}") for label, paths in found.around().items()),
         ("", f"Scope: {found.scope}" if found.files else "No file matches."),
         *notes(found.overlaps),
         ("strong", "Next: read the first files, or run `isdlc add TEXT`"),

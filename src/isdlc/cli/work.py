@@ -10,7 +10,6 @@ from isdlc.cli.answers import reply_with
 from isdlc.cli.command import (
     FINE,
     REFUSED,
-    USAGE_ERROR,
     Line,
     Reply,
     argument,
@@ -24,7 +23,7 @@ from isdlc.cli.command import (
 )
 from isdlc.cli.driving import AGENT_OPTIONS, ITEM_OPTIONS, drive, loop_for, with_cost
 from isdlc.cli.steps import supervise
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow.begin import Options
 

@@ -11,8 +11,8 @@ from isdlc.backlog.resolve import find
 from isdlc.gates.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import ITEMS, Project
-from isdlc.workflow.evidence import FILE, Evidence
+from isdlc.project.layout import EVIDENCE, ITEMS, Project
+from isdlc.workflow.evidence import Evidence
 
 
 class Finished(NamedTuple):
@@ -35,11 +35,11 @@ def finished_builds(project: Project) -> dict[str, Finished]:
 
 def _built_on(project: Project, branch: str, commit: str) -> Evidence | None:
     """The last build up to the commit, if the branch is that build's."""
-    pattern = f":(glob){ITEMS}/*/{FILE}"
+    pattern = f":(glob){ITEMS}/*/{EVIDENCE}"
     last = git.git(project.root, "log", "-z", "-1", "--format=", "--name-only", "--relative", commit, "--", pattern)
     for path in git.split(last):
         with suppress(msgspec.DecodeError):
-            text = git.ask(project.root, "cat-file", "blob", f"{commit}:./{path}") or ""
+            text = git.stored_text(project.root, f"{commit}:./{path}") or ""
             if (evidence := msgspec.json.decode(text, type=Evidence)).branch == branch:
                 return evidence
     return None

@@ -19,8 +19,9 @@ from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
+from isdlc.project.numbering import phase_number
 from isdlc.workflow.advance import advance
 from isdlc.workflow.answers import status
 from isdlc.workflow.begin import Options
@@ -126,7 +127,7 @@ class Fleet:
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: self._is_free(slug, planned))
                 self._files[slug] = planned
-            self._phases[slug] = str(answer.phase).partition("-")[0]
+            self._phases[slug] = phase_number(str(answer.phase))
         return answer
 
     def _conclude(self, slug: str, answer: Answer, there: Project) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """`merge`: the base moves only after the tests have passed on the merged result."""
 
 import tempfile
-import time
 from pathlib import Path
 
 from isdlc.backlog.catalog import Catalog
@@ -17,8 +16,9 @@ from isdlc.gates.work import Work
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, read_exact, write_atomic
+from isdlc.project.files import read_exact, write_atomic
 from isdlc.project.layout import BACKLOG, Project
+from isdlc.project.locks import locked
 from isdlc.project.text import clip, one_line, some
 from isdlc.project.worktrees import same_project_elsewhere
 from isdlc.workflow.begin import require_settings
@@ -62,12 +62,12 @@ def _merge_commit(project: Project, build: Finished, old: str) -> str:
     """Made in a throwaway clone that shares the objects, so that a conflict or a kill leaves nothing behind."""
     evidence, prefix = build.evidence, Trees(project.root).prefix
     shared = git.git(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    name, _, rest = git.git(project.root, "var", "GIT_COMMITTER_IDENT").partition(" <")
+    name, address = git.committer(project.root)
     with tempfile.TemporaryDirectory(prefix="isdlc-merge-", ignore_cleanup_errors=True) as folder:
         trial = Path(folder)
         git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", shared, ".")
         git.git(trial, "checkout", "--quiet", "--detach", old)
-        identity = ("-c", f"user.name={name}", "-c", f"user.email={rest.partition('>')[0]}")
+        identity = ("-c", f"user.name={name}", "-c", f"user.email={address}")
         git.ask(trial, *identity, "merge", "--no-ff", "--no-commit", build.tip)
         conflicts = set(git.split(git.git(trial, "diff", "-z", "--name-only", "--diff-filter=U")))
         if (backlog := prefix + BACKLOG) in conflicts:
@@ -91,31 +91,22 @@ def _merge_commit(project: Project, build: Finished, old: str) -> str:
 
 
 def _text(root: Path, blob: str) -> str:
-    text = git.ask(root, "cat-file", "blob", blob)
-    return "" if text is None else text + "\n"
+    return git.stored_text(root, blob) or ""
 
 
 def _test(project: Project, old: str, new: str) -> list[Blocker]:
     trees = Trees(project.root)
-    base = trees.of_commit(old)
+    marks = Checkpoints.at(trees.of_commit(old))
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
-        marks = Checkpoints(base, base, time.time(), 0, [], [])
         work = Work(project, require_settings(project), marks, Ledger(Path(folder)), trees.of_commit(new))
         run = work.run(work.tree)
+        if not run.fault and run.failures and run.failing_since(work.baseline):
+            run = work.retry(work.tree)
         if run.fault:
             return [run.fault]
-        if not [test for test in run.failures if test not in work.baseline.failures or test in run.blind]:
-            return []
-        run = work.retry(work.tree)
-        broken = {
-            test: why for test, why in run.failures.items() if test not in work.baseline.failures or test in run.blind
-        }
+        broken = run.failing_since(work.baseline) if run.failures else []  # a green run needs no baseline
     fix = "The branch and its base each pass alone, so look at how they meet."
-    return (
-        [run.fault]
-        if run.fault
-        else [Blocker("test-failing", f"{test} fails: {why}", fix) for test, why in broken.items()]
-    )
+    return [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]
 
 
 def _move_base(project: Project, build: Finished, old: str, new: str) -> None:
@@ -128,13 +119,12 @@ def _move_base(project: Project, build: Finished, old: str, new: str) -> None:
     there = project._replace(root=root)
     with locked(there, "backlog"):
         incoming = git.split(git.git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new))
-        staged = git.split(git.git(root, "diff", "-z", "--cached", "--name-only", "--relative"))
-        colliding = sorted({*Trees(root).unstaged(), *staged}.intersection(incoming))
+        colliding = sorted(Trees(root).uncommitted().intersection(incoming))
         backlog = _backlog_after(root, old, new) if BACKLOG in colliding else ""
         replaced = [path for path in colliding if path != BACKLOG]
         brought = worktree.as_brought(there, build.evidence.item)
-        edited = [path for path in replaced if not _is_superseded(root, path, new, brought)] + [BACKLOG] * (
-            backlog is None
+        edited = [path for path in replaced if not _is_superseded(root, path, new, brought)] + (
+            [BACKLOG] if backlog is None else []
         )
         if edited:
             message = f"Uncommitted changes to {some(edited)} would be overwritten. {_AS_IT_WAS}"
@@ -181,8 +171,10 @@ def _tidy(project: Project, build: Finished) -> list[str]:
     if not (folder / ".git").exists():
         return []
     worktree.return_environments(project, evidence.item)
-    return [f"{folder} has uncommitted files, so it was kept."] * (
-        git.ask(project.root, "worktree", "remove", str(folder)) is None
+    return (
+        [f"{folder} has uncommitted files, so it was kept."]
+        if git.ask(project.root, "worktree", "remove", str(folder)) is None
+        else []
     )
 
 
@@ -194,5 +186,5 @@ def _close_ticket(project: Project, slug: str) -> list[str]:
     try:
         done = sync(project, slug, push=True, status="")
     except Refusal as refusal:
-        return [f"Its ticket was not closed. {refusal.message} {refusal.fix}"]
+        return [f"Its ticket was not closed. {refusal.in_full}"]
     return [*(f"Closed {ticket}." for ticket in done.closed), *done.problems]

@@ -9,7 +9,7 @@ from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
 from isdlc.backlog.meta import PLANNED, read_meta
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import BACKLOG, ITEMS, STATE, Project
+from isdlc.project.layout import BACKLOG, ITEMS, META, STATE, Project
 from isdlc.project.monorepo import REGISTRY, find_project, registered
 from isdlc.project.process import shell_word
 from isdlc.project.stamps import stamp
@@ -50,7 +50,7 @@ class Portfolio:
             try:
                 self._read(project)
             except Refusal as refusal:
-                self.problems.append(f"{refusal.message} {refusal.fix}")
+                self.problems.append(refusal.in_full)
 
     def stamp(self) -> int:
         """Changes whenever anything that this was read from does."""
@@ -60,7 +60,7 @@ class Portfolio:
             paths.append(str(project.root / BACKLOG))
             with suppress(OSError):
                 folder = str(project.root / ITEMS)
-                paths += [f"{folder}/{name}/meta.json" for name in os.listdir(folder)]
+                paths += [f"{folder}/{name}/{META}" for name in os.listdir(folder)]
         return hash(tuple(map(stamp, paths)))
 
     def _read(self, project: Project) -> None:
@@ -71,7 +71,7 @@ class Portfolio:
             try:
                 state = load_state(place)
             except Refusal as refusal:
-                self.problems.append(f"{refusal.message} {refusal.fix}")
+                self.problems.append(refusal.in_full)
                 continue
             builds |= {state.active_workflow.item: (place, state.active_workflow)} if state.active_workflow else {}
             finished |= {state.last_finished: place} if state.last_finished and root != project.root else {}

@@ -10,8 +10,7 @@ from isdlc.delivery.finished import require_finished
 from isdlc.project import git
 from isdlc.project.config import load_config
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import ITEMS, Project
-from isdlc.workflow import report
+from isdlc.project.layout import ITEMS, REPORT, Project
 
 _CLAIMS = "refs/isdlc/claims/"
 TAKEN = "ERR-CLAIM-001"
@@ -65,7 +64,7 @@ def open_pull_request(project: Project, query: str) -> str:
     evidence, tip = require_finished(project, query)
     github = GitHubIssues(project, load_config(project).github, patience=90)
     github.require_repository()
-    body = git.git(project.root, "cat-file", "blob", f"{tip}:./{ITEMS}/{evidence.item}/{report.FILE}")
+    body = git.stored_text(project.root, f"{tip}:./{ITEMS}/{evidence.item}/{REPORT}") or ""
     project.tell("pushing")
     git.git(project.root, "push", "--quiet", "origin", f"refs/heads/{evidence.branch}")
     return github.pull_request(evidence.branch, evidence.base_branch, f"{evidence.title} ({evidence.id})", body)

@@ -12,11 +12,13 @@ from isdlc.project import git, process
 from isdlc.project.config import load_config
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, write_atomic
+from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, CACHE, ITEMS, Project, is_own_document
+from isdlc.project.locks import locked
 from isdlc.project.managed import digest
 from isdlc.project.monorepo import find_project
 from isdlc.project.worktrees import checkout_of
+from isdlc.scan.interpreters import VIRTUAL_ENVIRONMENTS
 from isdlc.workflow.begin import Options
 from isdlc.workflow.branch import is_installed, starting_point
 from isdlc.workflow.start import item_to_build
@@ -77,7 +79,7 @@ def return_environments(project: Project, slug: str) -> None:
 
 def _environments(project: Project, root: Path) -> list[Path]:
     folders = dict.fromkeys(suite.dir for suite in load_config(project).all_suites)
-    return [root / folder / name for folder in folders for name in (".venv", "venv", "env", "node_modules")]
+    return [root / folder / name for folder in folders for name in (*VIRTUAL_ENVIRONMENTS, "node_modules")]
 
 
 def file_digest(file: Path) -> str:
@@ -90,12 +92,7 @@ def _bring_documents(project: Project, there: Project, slug: str) -> dict[str, s
             return path.startswith(f"{ITEMS}/{slug}/")
         return path != BACKLOG and (is_own_document(path) or is_installed(project, path))
 
-    staged = git.split(git.git(project.root, "diff", "-z", "--cached", "--name-only", "--relative"))
-    paths = [
-        path
-        for path in {*Trees(project.root).unstaged(), *staged}
-        if is_wanted(path) and (project.root / path).is_file()
-    ]
+    paths = [path for path in Trees(project.root).uncommitted() if is_wanted(path) and (project.root / path).is_file()]
     for path in paths:
         (there.root / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(project.root / path, there.root / path)

@@ -12,6 +12,7 @@ class Blocker(Struct, frozen=True, omit_defaults=True):
     waivable: str = ""  # what a person's waiver would name, if one can lift this
 
 
+REJECTED = "review-finding"  # the work is at fault, and not the review of it
 RERUN = "If you mended something outside the repository, run `isdlc advance --rerun`."
 WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."
 

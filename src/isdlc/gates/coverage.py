@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from xml.etree import ElementTree
 
 from isdlc.gates.blocker import Blocker
+from isdlc.gates.reports.coverage import Hits, read_coverage
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.project.text import some
 from isdlc.scan.kinds import is_source
-
-Hits = dict[str, dict[int, bool]]  # file -> executable line -> whether it ran
 
 
 def check(subject: Subject) -> Iterator[Blocker]:
@@ -60,25 +57,3 @@ def added_lines(patch: str) -> dict[str, list[int]]:
             hunks = re.findall(r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@", part)
             added[name[1]] = [int(start) + n for start, count in hunks for n in range(int(count or 1))]
     return added
-
-
-def read_coverage(path: Path) -> Hits:
-    data = path.read_bytes() if path.exists() else b""
-    hits: Hits = {}
-
-    def record(file: str, line: str, count: str) -> None:
-        lines = hits.setdefault(file.replace("\\", "/"), {})
-        lines[int(line)] = lines.get(int(line), False) or int(count) > 0
-
-    try:
-        if data.lstrip().startswith(b"<"):
-            for unit in ElementTree.fromstring(data).iter("class"):
-                for line in unit.iter("line"):
-                    record(unit.get("filename", ""), line.get("number", ""), line.get("hits", "0"))
-        else:
-            for file, body in re.findall(r"(?ms)^SF:(.*?)\r?$(.*?)^end_of_record", data.decode("utf-8", "replace")):
-                for number, count in re.findall(r"(?m)^DA:(\d+),(\d+)", body):
-                    record(file, number, count)
-    except (ElementTree.ParseError, ValueError):
-        return {}
-    return hits

@@ -11,14 +11,15 @@ from isdlc.gates.markdown import sections
 from isdlc.gates.red import red_run, state_of
 from isdlc.gates.strategy import read_strategy
 from isdlc.gates.subject import Subject
+from isdlc.project.layout import IMPACT
 from isdlc.scan.dependency import installed_version
 from isdlc.scan.kinds import is_manifest
 
 
 def check_cause(subject: Subject) -> Iterator[Blocker]:
-    said = " ".join(block.text for _, body in sections(subject.blocks(impact.FILE), "cause") for block in body)
+    said = " ".join(block.text for _, body in sections(subject.blocks(IMPACT), "cause") for block in body)
     if not re.search(impact.CITATION, said):
-        yield subject.malformed(impact.FILE, "cites no line as the cause", "Under `## Root cause`, cite `path:line`.")
+        yield subject.malformed(IMPACT, "cites no line as the cause", "Under `## Root cause`, cite `path:line`.")
 
 
 def check_reproduced(subject: Subject) -> Iterator[Blocker]:

@@ -30,12 +30,9 @@ def check(subject: Subject) -> Iterator[Blocker]:
 
 
 def _failing(work: Work, run: Run, strategy: Strategy) -> list[str]:
-    """All but what failed before the build, is told apart by a report, and is no criterion's test."""
-    return [
-        test
-        for test in run.failures
-        if test not in work.baseline.failures or test in run.blind or any(names(name, test) for name in strategy.named)
-    ]
+    """A criterion's test is never tolerated."""
+    new = set(run.failing_since(work.baseline))
+    return [test for test in run.failures if test in new or any(names(name, test) for name in strategy.named)]
 
 
 def _take_notes(subject: Subject, run: Run, strategy: Strategy) -> None:

@@ -7,10 +7,10 @@ from pathlib import PureWindowsPath
 
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.subject import Subject
+from isdlc.project.layout import IMPACT
 from isdlc.scan.files import project_files
 from isdlc.scan.kinds import is_source
 
-FILE = "impact-analysis.md"
 CITATION = r"(?<![\w/.:@-])((?:[\w.-]+/)*[\w.-]+\.[A-Za-z]\w*):(\d{1,9})(?:-(\d{1,9}))?"
 _NEW = r"(?i)\W*(?:new|created?|add(?:ed)?)(?:\s+file)?\s*(?:$|[^\w\s])"
 
@@ -18,7 +18,7 @@ _NEW = r"(?i)\W*(?:new|created?|add(?:ed)?)(?:\s+file)?\s*(?:$|[^\w\s])"
 def planned(subject: Subject) -> dict[str, bool]:
     """Each file in the table, and whether it is marked new."""
     files: dict[str, bool] = {}
-    for row in subject.blocks(FILE):
+    for row in subject.blocks(IMPACT):
         if cell := row.cell("files?|paths?"):
             change = row.cell("changes?|action|status|type")
             new = "(new)" in cell.text.lower() or bool(change and re.match(_NEW, change.text))
@@ -32,14 +32,14 @@ def check(subject: Subject) -> Iterator[Blocker]:
     files = planned(subject)
     if not files:
         fix = "Add a table with the columns File, Change and Why, and a row for each file."
-        yield subject.malformed(FILE, "names no files", fix)
+        yield subject.malformed(IMPACT, "names no files", fix)
     for path, new in files.items():
         if _is_outside(path):
-            yield subject.malformed(FILE, f"names {path}, outside the project", "Give paths from its root.")
+            yield subject.malformed(IMPACT, f"names {path}, outside the project", "Give paths from its root.")
         elif not new and not (subject.project.root / path).is_dir() and _length(subject, path) is None:
             fix = "Correct the path, or put `new` in its Change column."
-            yield Blocker("file-unknown", f"{subject.path(FILE)} names {path}, which does not exist.", fix)
-    text = "\n".join(block.text for block in subject.blocks(FILE))
+            yield Blocker("file-unknown", f"{subject.path(IMPACT)} names {path}, which does not exist.", fix)
+    text = "\n".join(block.text for block in subject.blocks(IMPACT))
     for path, first, last in dict.fromkeys(re.findall(CITATION, text)):
         if "/" in path or is_source(path):  # and so not `example.com:443`
             yield from _check_citation(subject, path, max(int(first), int(last or 0)))
@@ -52,7 +52,7 @@ def _check_citation(subject: Subject, path: str, line: int) -> Iterator[Blocker]
         length = max((_length(subject, name) or 0 for name in longer), default=None)
     if length is None or not 1 <= line <= length:
         fault = "there is no such file" if length is None else f"that file has {length} lines"
-        message = f"{subject.path(FILE)} cites {path}:{line}, but {fault}."
+        message = f"{subject.path(IMPACT)} cites {path}:{line}, but {fault}."
         yield Blocker("citation-unknown", message, "Open the file and cite what is there, or drop the citation.")
 
 
@@ -67,5 +67,5 @@ def _length(subject: Subject, path: str) -> int | None:
     work = subject.work
     if work and path in work.changes_since(work.checkpoints.base):
         before = work.source(work.checkpoints.base, path)
-        lengths += [] if before is None else [before.count("\n") + 1]
+        lengths += [] if before is None else [len(before.splitlines())]
     return max(lengths, default=None)

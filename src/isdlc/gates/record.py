@@ -1,5 +1,9 @@
 """What a build remembers for its gates. Results are not here: they follow from these trees."""
 
+import time
+from collections.abc import Iterable
+from typing import Self
+
 from msgspec import Struct, field
 
 
@@ -33,3 +37,8 @@ class Checkpoints(Struct):
     red: str | None = None
     declared: Declarations = field(default_factory=Declarations)
     waivers: list[Waiver] = field(default_factory=list)
+
+    @classmethod
+    def at(cls, base: str, left_alone: Iterable[str] = ()) -> Self:
+        """Before anything has been run or changed."""
+        return cls(base, base, time.time(), 0, list(left_alone), [])

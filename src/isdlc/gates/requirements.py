@@ -8,8 +8,8 @@ from typing import NamedTuple
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.markdown import Block, says_something, sections
 from isdlc.gates.subject import Subject
+from isdlc.project.layout import REQUIREMENTS
 
-FILE = "requirements-spec.md"
 CRITERION_ID = r"(?i:AC-\w+(?:[-.]\d+)*)"
 _STORY = r"^(?:story:? )?(US-\w+(?:[-.]\d+)*|Expected(?=(?: behaviou?r)?$))\W*(.*)"
 
@@ -28,7 +28,7 @@ class Story(NamedTuple):
 
 def stories(subject: Subject) -> list[Story]:
     found = []
-    for heading, body in sections(subject.blocks(FILE), _STORY):
+    for heading, body in sections(subject.blocks(REQUIREMENTS), _STORY):
         story_id, title = re.findall(_STORY, heading.text, re.IGNORECASE)[0]
         told = next((block.text for block in body if block.kind == "paragraph" and not _criteria([block])), "")
         found.append(Story(story_id.upper(), title, " ".join(told.split()), _criteria(body)))
@@ -61,19 +61,21 @@ def _criteria(blocks: list[Block]) -> list[Criterion]:
 def check(subject: Subject) -> Iterator[Blocker]:
     found = stories(subject)
     if not found:
-        yield subject.malformed(FILE, "has no story", "Give each story a heading such as `### US-1: Title`.")
+        yield subject.malformed(REQUIREMENTS, "has no story", "Give each story a heading such as `### US-1: Title`.")
         return
     for story in found:
         if not story.criteria:
             fix = "Add list items such as `- AC-1: Given ..., when ..., then ...` under its heading."
-            yield subject.malformed(FILE, f"gives {story.id} no criteria", fix)
+            yield subject.malformed(REQUIREMENTS, f"gives {story.id} no criteria", fix)
         for criterion in story.criteria:
             if not says_something(criterion.text):
-                yield subject.malformed(FILE, f"leaves {criterion.id} blank", "Say what must be observed.")
+                yield subject.malformed(REQUIREMENTS, f"leaves {criterion.id} blank", "Say what must be observed.")
     uses = Counter(criterion.id for story in found for criterion in story.criteria)
     for name, count in uses.items():
         if count > 1:
-            yield subject.malformed(FILE, f"uses {name} {count} times", "Number criteria across the whole file.")
-    for name in dict.fromkeys(criterion.id for criterion in _criteria(subject.blocks(FILE))):
+            yield subject.malformed(
+                REQUIREMENTS, f"uses {name} {count} times", "Number criteria across the whole file."
+            )
+    for name in dict.fromkeys(criterion.id for criterion in _criteria(subject.blocks(REQUIREMENTS))):
         if name not in uses:
-            yield subject.malformed(FILE, f"has {name} outside any story", "Move it under a `US-` heading.")
+            yield subject.malformed(REQUIREMENTS, f"has {name} outside any story", "Move it under a `US-` heading.")

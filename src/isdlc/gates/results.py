@@ -55,6 +55,10 @@ class Run(Report, dict=True, kw_only=True):
             families.setdefault(family(test), []).append(test)
         return families
 
+    def failing_since(self, baseline: "Run") -> list[str]:
+        """A failure is tolerated if it was there before, and a report tells it apart from new ones."""
+        return [test for test in self.failures if test not in baseline.failures or test in self.blind]
+
     def named(self, name: str) -> list[str]:
         word = max(re.findall(r"\w+", leaf(name)), key=len, default="")
         return [test for test in self.tests if word in test and names(name, test)]

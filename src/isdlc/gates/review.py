@@ -1,22 +1,21 @@
 """Phase 08: a verdict, and no blocking finding."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import REJECTED, Blocker
 from isdlc.gates.markdown import Block
-from isdlc.gates.subject import Subject
+from isdlc.gates.subject import Subject, Unreadable
+from isdlc.project.layout import REVIEW
 from isdlc.project.text import clip, one_line
 
-FILE = "code-review-report.md"
-REJECTED = "review-finding"
 _BLOCKING = r"(?i)\W*(?:blocking|blocker|critical|major|high|must)\b"
 _HARMLESS = r"(?i)\W*(?:$|(?:note|minor|nit|nitpick|low|medium|info|suggestion|non-?blocking|none|n/a)\b)"
 _APPROVES = r"(?i)\W*approved?\s*(?:$|[.!(\u2013\u2014]|- |[^\w\s,|/])"
 _REJECTS = r"(?i)\W*(?:request|changes|reject|revise|block|needs|not approve|do not)"
 
 
-def findings(subject: Subject, name: str = FILE) -> list[tuple[str, str]]:
+def findings(subject: Subject, name: str = REVIEW) -> list[tuple[str, str]]:
     """Each finding's severity, and the rest of what it says."""
     found = []
     for block in subject.blocks(name):
@@ -27,7 +26,7 @@ def findings(subject: Subject, name: str = FILE) -> list[tuple[str, str]]:
     return [(severity, text) for severity, text in found if not re.fullmatch(r"(?i)\W*(none|n/a)?\W*", text)]
 
 
-def check(subject: Subject, name: str = FILE) -> Iterator[Blocker]:
+def check(subject: Subject, name: str = REVIEW) -> Iterator[Blocker]:
     verdicts = _verdicts(subject.blocks(name))
     approves = {True if re.match(_APPROVES, v) else False if re.match(_REJECTS, v) else None for v in verdicts}
     if approves not in ({True}, {False}):
@@ -46,6 +45,17 @@ def check(subject: Subject, name: str = FILE) -> Iterator[Blocker]:
         blocking = [text for _, text in found] or ["Changes were requested; the report says which."]
     for text in blocking:
         yield Blocker(REJECTED, f"Review: {clip(one_line(text), 600)}", "Mend it. A fresh review follows.")
+
+
+def judgements(subject: Subject, names: Iterable[str]) -> tuple[list[Blocker], bool]:
+    """For critiques and parts of a review: what is wrong with these files, and whether any rejects the work."""
+    found: list[Blocker] = []
+    for name in names:
+        try:
+            found += check(subject, name)
+        except Unreadable as unreadable:
+            found.append(unreadable.blocker)
+    return [blocker for blocker in found if blocker.code != REJECTED], any(b.code == REJECTED for b in found)
 
 
 def _verdicts(blocks: list[Block]) -> list[str]:

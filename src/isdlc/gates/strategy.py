@@ -9,8 +9,7 @@ from isdlc.gates.markdown import Block, says_something, sections
 from isdlc.gates.record import Declarations
 from isdlc.gates.requirements import CRITERION_ID, criteria
 from isdlc.gates.subject import Subject
-
-FILE = "test-strategy.md"
+from isdlc.project.layout import STRATEGY
 
 
 class Strategy(NamedTuple):
@@ -23,7 +22,7 @@ class Strategy(NamedTuple):
 
 
 def read_strategy(subject: Subject) -> Strategy:
-    blocks = subject.blocks(FILE)
+    blocks = subject.blocks(STRATEGY)
     changed = [block for _, body in sections(blocks, r"^\W*changed expectations?\W*$") for block in body]
     already = [block for _, body in sections(blocks, r"^\W*already true\W*$") for block in body]
     elsewhere = {id(block) for block in changed + already}
@@ -58,13 +57,13 @@ def check(subject: Subject) -> Iterator[Blocker]:
         if name not in strategy.tests:
             yield Blocker(
                 "criterion-untested",
-                f"{name} has no test in {subject.path(FILE)}.",
+                f"{name} has no test in {subject.path(STRATEGY)}.",
                 f"Write one, and add the row `| {name} | path::test_name |` to the Criterion and Test table.",
             )
     declared = strategy.declared
     for name in dict.fromkeys([*strategy.tests, *declared.changed.values(), *declared.already_true]):
         if name not in known:
-            yield subject.malformed(FILE, f"names {name}, which is not a criterion", "Use the requirements' ids.")
+            yield subject.malformed(STRATEGY, f"names {name}, which is not a criterion", "Use the requirements' ids.")
     for name, reason in declared.already_true.items():
         if not says_something(reason):
-            yield subject.malformed(FILE, f"does not say why {name} is already true", "Give the reason.")
+            yield subject.malformed(STRATEGY, f"does not say why {name} is already true", "Give the reason.")

@@ -16,6 +16,8 @@ from isdlc.project.config import Config, Suite
 from isdlc.project.text import now
 from isdlc.scan.kinds import is_source
 
+_PYTEST_FOUND_NOTHING = 5
+
 
 class Place(NamedTuple):
     """Where a command runs: the user's tree, or a copy of one."""
@@ -58,7 +60,7 @@ def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Ru
     if done.timed_out:
         message = f"The tests were stopped after {timeout:g} seconds.\n{tail}".strip()
         run.fault = Blocker("run-timeout", message, "Find what hangs. The limit is tests.timeout.")
-    elif not suite.has_report and done.exit_code not in (126, 127):
+    elif not suite.has_report and done.ran:
         run.blind.append(name := f"`{suite.command}`")
         run.add(name, "failed" if done.exit_code else "passed")
         run.messages |= {name: f"it exited {done.exit_code}.\n{tail}"} if done.exit_code else {}
@@ -77,9 +79,6 @@ def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Ru
         run.fault = Blocker("run-broken", message, f"Mend what makes it fail. {RERUN}")
     if report:
         _merge(report, suite, root, run)
-
-
-_PYTEST_FOUND_NOTHING = 5
 
 
 def _stamps(root: Path, pattern: str) -> dict[Path, int]:

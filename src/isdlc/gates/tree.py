@@ -37,6 +37,10 @@ class Trees:
             if line[0] != "?" or not (line.endswith("/") or is_by_product(line[2:]))
         ]
 
+    def uncommitted(self) -> set[str]:
+        staged = git.split(git.git(self.root, "diff", "-z", "--cached", "--name-only", "--relative"))
+        return {*self.unstaged(), *staged}
+
     def ignored(self) -> list[str]:
         listing = git.git(self.root, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
         return [path for path in git.split(listing) if not is_own_document(path)]
@@ -91,7 +95,7 @@ class Trees:
             return git.git(self.root, "write-tree", index=index)
 
     def read(self, tree: str, path: str) -> str | None:
-        return git.ask(self.root, "cat-file", "blob", f"{tree}:{self.prefix}{path}")
+        return git.stored_text(self.root, f"{tree}:{self.prefix}{path}")
 
     def export(self, tree: str, folder: Path) -> Path:
         """Write a tree out, and return the project's root in it."""

@@ -11,9 +11,9 @@ from pathspec import GitIgnoreSpec
 from isdlc.gates import inline_tests
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.runner_settings import Purpose, is_settings, steering_part
+from isdlc.gates.test_paths import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
 from isdlc.gates.tree import Trees
 from isdlc.project.config import Config
-from isdlc.scan.kinds import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
 
 
 class Versions:
@@ -24,7 +24,7 @@ class Versions:
         self.is_on_disk = not tree
         self.tree = tree or self.snapshot()
         self._sources: dict[tuple[str, str], str | None] = {}
-        self._inline = holding_inline_tests(" ".join(suite.command for suite in settings.all_suites))
+        self._inline = holding_inline_tests(settings)
 
     def snapshot(self) -> str:
         return self.trees.snapshot(self.checkpoints.left_alone)

@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isdlc.project.files import locked, write_atomic
+from isdlc.project.files import write_atomic
 from isdlc.project.layout import CACHE, Project
+from isdlc.project.locks import locked
 
 
 class Memory:

@@ -27,7 +27,7 @@ def _decide(event: Event, verb: str, reason: str, how: str) -> Output:
     try:
         answer = (decisions.approve if verb == "approve" else decisions.waive)(event.project, reason, how)
     except Refusal as refusal:
-        text = f"{refusal.message} {refusal.fix}"
+        text = refusal.in_full
     else:
         if answer.state in ("working", "blocked"):
             return context(event.name, delegate(event, "next", answer.summary, []))

@@ -83,7 +83,7 @@ def _session_start(event: Event) -> Output | None:
     now = status(event.project)
     if now.state == "idle":
         return context(event.name, now.summary)
-    refused = " Its gate refused the last attempt." * (now.state == "blocked")
+    refused = " Its gate refused the last attempt." if now.state == "blocked" else ""
     return context(event.name, f"{now.summary}{refused} The skill's `next` goes on with it.")
 
 

@@ -89,6 +89,7 @@ def only_a_person(event: Event, verb: str) -> str:
 def _gate_unmet(event: Event) -> str:
     from isdlc.gates.blocker import describe_blockers
     from isdlc.workflow.advance import advance, gate_check
+    from isdlc.workflow.state import NO_BUILD
 
     try:
         answer = gate_check(event.project)
@@ -96,7 +97,7 @@ def _gate_unmet(event: Event) -> str:
             return ""
         answer = advance(event.project)  # refuses from the same results, and counts towards the breaker
     except Refusal as refusal:
-        return "" if refusal.code == "ERR-BUILD-007" else f"{refusal.message} {refusal.fix}"
+        return "" if refusal.code == NO_BUILD else refusal.in_full
     return f"{answer.summary}\n{describe_blockers(answer.blockers)}\nNext: {answer.next}"
 
 

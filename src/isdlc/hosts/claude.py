@@ -7,7 +7,7 @@ from pathlib import Path
 from isdlc.hosts.placing import Piece
 from isdlc.hosts.settings import hook_groups
 from isdlc.project import managed
-from isdlc.project.content import PACKAGED, content_path
+from isdlc.project.content import PACKAGED, read_content
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import Project
@@ -18,18 +18,18 @@ _IMPORT = "@AGENTS.md\n"
 def skills_and_agents(project: Project) -> dict[str, str]:
     source = PACKAGED / "claude"
     names = sorted(file.relative_to(source).as_posix() for file in source.glob("*/**/*.md"))
-    return {name: read_text(content_path(project, f"claude/{name}")) for name in names}
+    return {name: read_content(project, f"claude/{name}") for name in names}
 
 
 def intents(project: Project) -> str:
-    return read_text(content_path(project, "claude/block.md"))
+    return read_content(project, "claude/block.md")
 
 
 def pieces(project: Project) -> list[Piece]:
     return [
         Piece(".claude/.gitignore", "/settings.local.json\n", is_block=True),
         *(Piece(f".claude/{name}", text) for name, text in skills_and_agents(project).items()),
-        Piece("CLAUDE.md", _IMPORT * _would_hide_agents_file(project) + intents(project), is_block=True),
+        Piece("CLAUDE.md", (_IMPORT if _would_hide_agents_file(project) else "") + intents(project), is_block=True),
     ]
 
 

@@ -1,6 +1,5 @@
 """`discover`: describes the project from its files, and offers a way to make the constitution its own."""
 
-from string import Template
 from typing import NamedTuple
 
 from isdlc.hosts.init import fill_in_test_command, init
@@ -8,10 +7,11 @@ from isdlc.hosts.placing import Piece, place
 from isdlc.phases.briefs import ASKING, Audience
 from isdlc.project.config import Suite
 from isdlc.project.constitution import constitution_path, is_template
-from isdlc.project.content import content_path
+from isdlc.project.content import filled
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, read_text, write_atomic
+from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import CONSTITUTION, OVERVIEW, Project
+from isdlc.project.locks import locked
 from isdlc.project.text import inline
 from isdlc.scan import overview
 from isdlc.scan.stack import detect
@@ -36,13 +36,13 @@ def discover(project: Project) -> Discovery:
         "lint": [found.lint for _, found in stack.suites if found.lint],
         "types": [found.types for _, found in stack.suites if found.types],
     }
-    filled = fill_in_test_command(project, stack)
+    completed = fill_in_test_command(project, stack)
     setup = init(project, ["none"])
     page = Piece(OVERVIEW, "# This project\n\n" + "".join(f"- {inline(line)}\n" for line in describe(facts)))
     with locked(project, "setup"):
         written = place(project, [page])
-    kept = [f"{OVERVIEW} has your edits, so it was left as it is."] * page.is_edited(project)
-    return Discovery(facts, [*filled, *setup.written, *written], [*setup.notes, *kept])
+    kept = [f"{OVERVIEW} has your edits, so it was left as it is."] if page.is_edited(project) else []
+    return Discovery(facts, [*completed, *setup.written, *written], [*setup.notes, *kept])
 
 
 def describe(facts: dict[str, list[str]]) -> list[str]:
@@ -52,9 +52,8 @@ def describe(facts: dict[str, list[str]]) -> list[str]:
 
 
 def refinement_brief(project: Project, audience: Audience) -> str:
-    template = Template(read_text(content_path(project, "briefs/constitution.md")))
     places = {"constitution": CONSTITUTION, "overview": OVERVIEW, "proposal": PROPOSAL}
-    return template.safe_substitute(places, asking=ASKING[audience]).strip()
+    return filled(project, "briefs/constitution.md", **places, asking=ASKING[audience]).strip()
 
 
 def proposed_change(project: Project) -> str:

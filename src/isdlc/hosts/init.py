@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Collection
-from string import Template
 from typing import NamedTuple
 
 from isdlc.hosts import claude, others
@@ -11,9 +10,10 @@ from isdlc.hosts.placing import Piece, place, remove
 from isdlc.hosts.settings import install_settings, load_settings, remove_settings
 from isdlc.project.config import Suite, load_config
 from isdlc.project.constitution import load_articles
-from isdlc.project.content import PACKAGED, content_path
-from isdlc.project.files import locked, read_exact, read_text, write_atomic
+from isdlc.project.content import PACKAGED, filled
+from isdlc.project.files import read_exact, read_text, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, LOCAL_SETTINGS, Project
+from isdlc.project.locks import locked
 from isdlc.project.managed import block_in
 from isdlc.project.process import shell_word
 from isdlc.scan.stack import Stack, detect
@@ -44,9 +44,9 @@ def init(project: Project, hosts: Collection[str] = (), ci: bool = False) -> Set
         written = [name for name in files if not (project.root / name).exists()]
         for name in written:
             write_atomic(project.root / name, files[name])
-        written += [_IGNORE] * _ignore_local_files(project)
+        written += [_IGNORE] if _ignore_local_files(project) else []
         written += place(project, pieces)
-        written += [LOCAL_SETTINGS] * (for_claude and install_settings(project))
+        written += [LOCAL_SETTINGS] if for_claude and install_settings(project) else []
     tests = load_config(project).tests
     notes = [warning for _, found in stack.suites for warning in found.warnings if CONFIG in written]
     if not tests.command:
@@ -63,7 +63,7 @@ def uninstall(project: Project) -> tuple[list[str], list[str]]:
     """What was removed, and notes. The backlog, documents and settings are the user's, and stay."""
     pieces = pieces_for(project, ["claude", *others.HOSTS])
     with locked(project, "setup"):
-        removed = [LOCAL_SETTINGS] * remove_settings(project) + remove(project, pieces[::-1])
+        removed = ([LOCAL_SETTINGS] if remove_settings(project) else []) + remove(project, pieces[::-1])
     return removed, _edited(project, pieces)
 
 
@@ -95,9 +95,9 @@ def fill_in_test_command(project: Project, stack: Stack) -> list[str]:
     with locked(project, "setup"):
         text = read_exact(path)
         found = _config(project, stack._replace(suites=stack.suites[:1], not_tests=[]))
-        filled = text.replace('command = ""', found[found.index("command = ") :].partition("\n\n")[0], 1)
-        write_atomic(path, filled)
-    return [CONFIG] * (filled != text)
+        completed = text.replace('command = ""', found[found.index("command = ") :].partition("\n\n")[0], 1)
+        write_atomic(path, completed)
+    return [CONFIG] if completed != text else []
 
 
 def _edited(project: Project, pieces: list[Piece]) -> list[str]:
@@ -109,7 +109,7 @@ def _ignore_local_files(project: Project) -> bool:
     text = read_exact(path) if path.exists() else ""
     missing = [entry for entry in _IGNORED if entry not in text.split()]
     if missing:
-        write_atomic(path, text + "\n" * (text[-1:] not in ("", "\n")) + "\n".join(missing) + "\n")
+        write_atomic(path, text + ("\n" if text[-1:] not in ("", "\n") else "") + "\n".join(missing) + "\n")
     return bool(missing)
 
 
@@ -129,7 +129,7 @@ def _config(project: Project, stack: Stack) -> str:
         "types": joined([(folder, found.types) for folder, found in stack.suites]),
         "agent": json.dumps("claude" if shutil.which("claude") else "none"),
     }
-    return _fill(project, "config.toml", values)
+    return filled(project, "templates/config.toml", **values)
 
 
 def _constitution(project: Project, stack: Stack) -> str:
@@ -149,8 +149,4 @@ def _constitution(project: Project, stack: Stack) -> str:
         "name": project.root.name,
         "facts": known or "It is new: the first change sets its conventions.",
     }
-    return _fill(project, "constitution.md", values)
-
-
-def _fill(project: Project, template: str, values: dict[str, str]) -> str:
-    return Template(read_text(content_path(project, f"templates/{template}"))).safe_substitute(values)
+    return filled(project, "templates/constitution.md", **values)

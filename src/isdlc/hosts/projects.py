@@ -1,6 +1,5 @@
 """`project add`, `scan` and `select`."""
 
-import json
 import re
 from pathlib import Path
 from posixpath import basename, dirname
@@ -8,9 +7,11 @@ from posixpath import basename, dirname
 from isdlc.backlog.slugs import slugify, unused
 from isdlc.hosts.init import init, write_constitution
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, write_atomic
+from isdlc.project.files import write_atomic
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
 from isdlc.project.monorepo import REGISTRY, SELECTION, find_project, registered
+from isdlc.project.toml_files import write_table
 from isdlc.scan.files import project_files
 from isdlc.scan.runners import BY_MANIFEST
 from isdlc.scan.stack import NOT_PRODUCT
@@ -27,10 +28,7 @@ def add_project(top: Project, folder: Path, name: str | None) -> str:
         name = known or (slugify(name) if name else unused(slugify(folder.name), projects))
         if projects.setdefault(name, path) != path:
             raise Refusal("ERR-PROJECT-002", f"{name} is already {projects[name]}.", "Give another --name.")
-        rows = "".join(
-            f"{json.dumps(key)} = {json.dumps(place, ensure_ascii=False)}\n" for key, place in projects.items()
-        )
-        write_atomic(top.root / REGISTRY, f"version = 1\n\n[projects]\n{rows}")
+        write_table(top.root / REGISTRY, "projects", projects)
         write_constitution(top)
     init(find_project(top.root, name), ["none"])
     return name

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,7 @@ def with_ours(settings: Settings) -> Settings:
 
 
 def without_ours(settings: Settings) -> Settings:
-    rest: Settings = json.loads(json.dumps(settings))
+    rest: Settings = deepcopy(settings)
     for event, groups in list(rest.get("hooks", {}).items()):
         for group in groups:
             group["hooks"] = [hook for hook in group.get("hooks", []) if not _is_ours(hook)]

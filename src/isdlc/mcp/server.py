@@ -25,7 +25,7 @@ async def _call(_: object, request: types.CallToolRequestParams) -> types.CallTo
         result = await anyio.to_thread.run_sync(execute, to_argv(request.name, request.arguments or {}))
         text, failed = result.text, bool(result.refusal)
     except Refusal as refusal:
-        text, failed = f"{refusal.message} {refusal.fix}", True
+        text, failed = refusal.in_full, True
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
 

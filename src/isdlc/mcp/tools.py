@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from isdlc.cli.command import USAGE_ERROR
-from isdlc.project.errors import Refusal
+from isdlc.project.errors import USAGE_ERROR, Refusal
 
 _TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
 

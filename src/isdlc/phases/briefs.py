@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from string import Template
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from isdlc.backlog.draft import FILE as DRAFT
 from isdlc.backlog.draft import read_draft
 from isdlc.phases import skills
 from isdlc.phases.definition import Phase
 from isdlc.project.constitution import Article
-from isdlc.project.content import content_path
-from isdlc.project.files import read_text
-from isdlc.project.layout import CONSTITUTION, ITEMS, Project
+from isdlc.project.content import read_content
+from isdlc.project.layout import CONSTITUTION, DRAFT, ITEMS, Project
+from isdlc.project.numbering import phase_number
 from isdlc.project.text import clip, one_line, quoted
 
 if TYPE_CHECKING:
@@ -46,8 +45,8 @@ def render_brief(
     project, slug = matter.project, matter.slug
     folder = f"{ITEMS}/{slug}"
     present = [f"`{name}`" for name in phase.reads if (project.item_dir(slug) / name).exists()]
-    names = [f"briefs/{preface}.md"] * bool(preface) + [f"briefs/{template}.md" if template else phase.template]
-    text = "\n".join(read_text(content_path(project, name)) for name in names)
+    names = ([f"briefs/{preface}.md"] if preface else []) + [f"briefs/{template}.md" if template else phase.template]
+    text = "\n".join(read_content(project, name) for name in names)
     body = Template(text).safe_substitute(
         dir=folder,
         request=_request(project, slug, matter.title) if "$request" in text else "",
@@ -58,7 +57,7 @@ def render_brief(
     )
     named = clip(one_line(matter.title), 80).replace('"', "'")
     parts = [
-        f'# Phase {phase.id.partition("-")[0]}, {phase.title}, for "{named}"',
+        f'# Phase {phase_number(phase.id)}, {phase.title}, for "{named}"',
         f"Work in `{project.root.relative_to(project.top).as_posix()}/`; every path is from there."
         if project.top
         else "",
@@ -73,7 +72,7 @@ def render_brief(
 def placeholders(project: Project, phases: Iterable[Phase]) -> list[str]:
     """The `<blanks to fill>` of these briefs, none of which may be left in an artifact."""
     names = {"briefs/elaborate.md", *(phase.template for phase in phases if not phase.needs_no_worker)}
-    templates = "\n".join(read_text(content_path(project, name)) for name in sorted(names))
+    templates = "\n".join(read_content(project, name) for name in sorted(names))
     return re.findall(r"<[a-z][^<>\n]* [^<>\n]*>", templates)
 
 

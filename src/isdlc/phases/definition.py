@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
-from isdlc.project.config import Section, read_toml, validated
-from isdlc.project.content import PACKAGED, content_path
+from isdlc.project.content import PACKAGED, content_files, content_path
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import HOME, Project
+from isdlc.project.toml_files import Section, read_toml, validated
 
 Name = Annotated[str, Meta(pattern=r"^\w[\w-]*$")]
 Inside = Annotated[str, Meta(pattern=r"^(?!.*\.\.)\w[\w./ -]*$")]  # a path in the item's folder
@@ -50,10 +50,14 @@ class Workflow(Section, frozen=True):
     version: Literal[1] = 1
 
 
+def workflow_names(project: Project) -> list[str]:
+    return sorted({file.stem for file in content_files(project, "workflows/*.toml")})
+
+
 def load_workflow(project: Project, name: str = "feature") -> Workflow:
     path = content_path(project, f"workflows/{name}.toml")
     if not path.is_file() or not name.replace("-", "_").isidentifier():
-        known = sorted({file.stem for top in (PACKAGED, project.root / HOME) for file in top.glob("workflows/*.toml")})
+        known = workflow_names(project)
         raise Refusal("ERR-CONFIG-002", f'There is no workflow "{name}".', f"Use one of: {', '.join(known)}.")
     table = read_toml(path, dict[str, Any])
     if isinstance(table.get("phases"), list):

@@ -1,6 +1,5 @@
 """A team's own guidance, bound to phases."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,12 +7,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import field
 
-from isdlc.project.config import Section, read_toml
-from isdlc.project.content import PACKAGED
+from isdlc.phases.definition import load_workflow, workflow_names
 from isdlc.project.errors import Choice, Question, Refusal
-from isdlc.project.files import locked, read_exact, read_text, write_atomic
+from isdlc.project.files import read_exact, write_atomic
 from isdlc.project.frontmatter import read_page
 from isdlc.project.layout import HOME, Project
+from isdlc.project.locks import locked
+from isdlc.project.numbering import is_among
+from isdlc.project.toml_files import Section, read_toml, write_table
 
 _FOLDER = f"{HOME}/skills"
 _BINDINGS = f"{HOME}/skills.toml"
@@ -35,7 +36,7 @@ def guidance(project: Project, phase_id: str) -> list[str]:
     """For a brief. A long skill is pointed to and not quoted."""
     parts = []
     for name, phases in _bindings(project).items():
-        if phase_id in phases or phase_id.partition("-")[0] in phases:
+        if is_among(phase_id, phases):
             body = read_page(project.root / _FOLDER / f"{name}.md").body
             parts.append(
                 f"Team guidance, {name}:"
@@ -88,10 +89,9 @@ def _with(project: Project, name: str) -> dict[str, list[str]]:
 
 
 def _known_phases(project: Project, given: Sequence[str]) -> list[str]:
-    texts = (read_text(file) for top in (PACKAGED, project.root / HOME) for file in top.glob("workflows/*.toml"))
-    ids = sorted({found for text in texts for found in re.findall(r"""(?m)^id\s*=\s*["']([\w-]+)""", text)})
+    ids = sorted({phase.id for name in workflow_names(project) for phase in load_workflow(project, name).phases})
     phases = [word.zfill(2) for entry in given for word in re.split(r"[,\s]+", entry) if word]
-    if wrong := [phase for phase in phases if not any(phase in (one, one.partition("-")[0]) for one in ids)]:
+    if wrong := [phase for phase in phases if not any(is_among(one, [phase]) for one in ids)]:
         raise Refusal("ERR-SKILL-003", f'There is no phase "{wrong[0]}".', f"Use a number or one of: {', '.join(ids)}.")
     return phases
 
@@ -102,5 +102,4 @@ def _bindings(project: Project) -> dict[str, list[str]]:
 
 
 def _save(project: Project, bindings: dict[str, list[str]]) -> None:
-    rows = "".join(f"{json.dumps(name)} = {json.dumps(phases)}\n" for name, phases in bindings.items())
-    write_atomic(project.root / _BINDINGS, f"version = 1\n\n[phases]\n{rows}")
+    write_table(project.root / _BINDINGS, "phases", bindings)

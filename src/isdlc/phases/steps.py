@@ -7,9 +7,9 @@ from typing import NamedTuple
 from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.phases.conditions import Condition, holds, parse_condition
 from isdlc.phases.definition import Phase
-from isdlc.project.content import PACKAGED
+from isdlc.project.content import PACKAGED, content_files
 from isdlc.project.frontmatter import Page, read_page
-from isdlc.project.layout import HOME, Project
+from isdlc.project.layout import Project
 
 DEPTHS = ("brief", "standard", "deep")
 PERSONAS = ("business-analyst", "solutions-architect", "system-designer")
@@ -40,7 +40,7 @@ class Step(NamedTuple):
 
 def load_steps(project: Project) -> list[Step]:
     """In order of file name, except that each comes after those that it depends on."""
-    files = {file.name: file for top in (PACKAGED, project.root / HOME) for file in top.glob("steps/**/*.md")}
+    files = {file.name: file for file in content_files(project, "steps/**/*.md")}
     steps: dict[str, Step] = {}
     for name in sorted(files):
         step = _parse(read_page(files[name]))

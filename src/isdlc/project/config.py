@@ -1,23 +1,16 @@
 """`.isdlc/config.toml`. Every setting has a default."""
 
 import re
-from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, ValidationError, convert, field
+from msgspec import Meta, field
 
-from isdlc.project.errors import Refusal
-from isdlc.project.files import read_text
 from isdlc.project.layout import CONFIG, Project
+from isdlc.project.toml_files import Section, read_toml
 
 Seconds = Annotated[float, Meta(gt=0, le=7 * 86_400)]
 Count = Annotated[int, Meta(ge=1)]
-Shape = TypeVar("Shape")
 _NAMED_RUNNERS = "unittest|node|jest|vitest|gotest|libtest"
-
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt key is an error: ignoring it would switch a check off in silence."""
 
 
 class Suite(Section, frozen=True):
@@ -137,23 +130,3 @@ class Config(Section, frozen=True):
 def load_config(project: Project) -> Config:
     path = project.root / CONFIG
     return read_toml(path, Config) if path.exists() else Config()
-
-
-def read_toml(path: Path, shape: type[Shape]) -> Shape:
-    import tomllib
-
-    try:
-        return validated(path, tomllib.loads(read_text(path)), shape)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _invalid(path, error) from None
-
-
-def validated(path: Path, table: object, shape: type[Shape]) -> Shape:
-    try:
-        return convert(table, shape)
-    except ValidationError as error:
-        raise _invalid(path, error) from None
-
-
-def _invalid(path: Path, error: Exception) -> Refusal:
-    return Refusal("ERR-CONFIG-001", f"{path} is not valid: {error}", "Mend it and try again.")

@@ -8,6 +8,7 @@ from msgspec import Struct
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text
 from isdlc.project.layout import CONSTITUTION, Project
+from isdlc.project.numbering import is_among
 
 _TEMPLATE = r"CONSTITUTION_STATUS:\s*STARTER_TEMPLATE|\[PROJECT[_ ]NAME\]|^## Instructions\s*$"
 _PHASES = r"(?im)^[ \t*_]*Phases[*_]*:[ *_]*(\d.*)$"
@@ -21,7 +22,7 @@ class Article(Struct, frozen=True):
     required: tuple[str, ...] = ()  # commands that must pass
 
     def bears_on(self, phase_id: str) -> bool:
-        return not self.phases or phase_id.partition("-")[0] in self.phases
+        return not self.phases or is_among(phase_id, self.phases)
 
 
 def parse_articles(text: str) -> list[Article]:

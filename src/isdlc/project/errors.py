@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+USAGE_ERROR = "ERR-USAGE-001"
+RESUMES = "Nothing is lost: the same command resumes."
+
 
 class Refusal(Exception):
     """A request that was not carried out: the cause, and the next step."""
@@ -12,6 +15,10 @@ class Refusal(Exception):
         self.code = code
         self.message = message
         self.fix = fix
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.message} {self.fix}"
 
 
 class Choice(NamedTuple):

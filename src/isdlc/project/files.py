@@ -1,18 +1,15 @@
-"""Reading users' files, and writing under a lock without ever tearing one."""
+"""Reading users' files, and writing without ever tearing one."""
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import Project
 
 MEGABYTE = 1_000_000
 LARGEST = 5 * MEGABYTE
 TEMPORARY_SUFFIX = ".isdlc-tmp"
-_held: set[tuple[int, Path]] = set()  # so that a thread can enter its own lock again
 
 
 def read_exact(path: Path | str, limit: int = LARGEST) -> str:
@@ -53,32 +50,3 @@ def write_atomic(path: Path, content: str | bytes) -> None:
         os.replace(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)
-
-
-@contextmanager
-def locked(project: Project, name: str, wait: float | None = 60) -> Iterator[None]:
-    """Hold one of the project's locks. The system frees it if the process dies."""
-    import threading
-
-    import locket
-
-    path = project.cache() / f"{name}.lock"
-    holder = (threading.get_ident(), path)
-    if holder in _held:
-        yield
-        return
-    lock = locket.lock_file(str(path), timeout=wait, retry_period=0.01)
-    try:
-        lock.acquire()
-    except locket.LockError:
-        raise Refusal(
-            "ERR-LOCK-001",
-            f"Another isdlc command is working on the {name}.",
-            "Let it finish, or stop it. If it is the loop that started you, it runs the gate for you.",
-        ) from None
-    _held.add(holder)
-    try:
-        yield
-    finally:
-        _held.remove(holder)
-        lock.release()

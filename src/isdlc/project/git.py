@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from isdlc.project.errors import Refusal
@@ -17,6 +18,10 @@ def clean_environment() -> dict[str, str]:
 
 
 def git(root: Path, *args: str, stdin: str = "", index: Path | None = None) -> str:
+    return _output(root, *args, stdin=stdin, index=index).removesuffix("\n")
+
+
+def _output(root: Path, *args: str, stdin: str = "", index: Path | None = None) -> str:
     environment = clean_environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
         done = subprocess.run(["git", *args], cwd=root, env=environment, input=os.fsencode(stdin), capture_output=True)
@@ -26,7 +31,7 @@ def git(root: Path, *args: str, stdin: str = "", index: Path | None = None) -> s
         said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-2000:]
         fix = _SANDBOXED if "Read-only file system" in said else "Mend that, and repeat the command."
         raise Refusal("ERR-GIT-002", f"git {args[0]} failed:\n{said}", fix)
-    return done.stdout.decode("utf-8", "surrogateescape").removesuffix("\n")
+    return done.stdout.decode("utf-8", "surrogateescape")
 
 
 def ask(root: Path, *args: str) -> str | None:
@@ -56,6 +61,19 @@ def commit_of(root: Path, ref: str) -> str | None:
 
 def is_ancestor(root: Path, older: str, newer: str) -> bool:
     return ask(root, "merge-base", "--is-ancestor", older, newer) is not None
+
+
+def committer(root: Path) -> tuple[str, str]:
+    """The name and the address that a commit would carry."""
+    name, _, rest = git(root, "var", "GIT_COMMITTER_IDENT").partition(" <")
+    return name, rest.partition(">")[0]
+
+
+def stored_text(root: Path, name: str) -> str | None:
+    """A file as a commit, a tree or the index holds it, named as in `HEAD:./path`."""
+    with suppress(Refusal):
+        return _output(root, "cat-file", "blob", name)
+    return None
 
 
 def current_branch(root: Path) -> str | None:

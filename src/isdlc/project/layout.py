@@ -14,6 +14,16 @@ STATE = f"{HOME}/state.json"
 CACHE = f"{HOME}/cache"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
+# In an item's folder.
+META = "meta.json"
+DRAFT = "draft.md"
+REQUIREMENTS = "requirements-spec.md"
+IMPACT = "impact-analysis.md"
+STRATEGY = "test-strategy.md"
+REVIEW = "code-review-report.md"
+EVIDENCE = "evidence.json"
+REPORT = "report.md"
+
 
 class Project(NamedTuple):
     root: Path

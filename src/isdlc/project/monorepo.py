@@ -21,7 +21,8 @@ def top_of(start: Path) -> Path | None:
 
 def registered(top: Path) -> dict[str, str]:
     """Each project's folder, by name."""
-    from isdlc.project.config import Registry, read_toml
+    from isdlc.project.config import Registry
+    from isdlc.project.toml_files import read_toml
 
     return read_toml(top / REGISTRY, Registry).projects if (top / REGISTRY).exists() else {}
 

@@ -21,7 +21,9 @@ def same_project_elsewhere(root: Path) -> list[Path]:
         return []
     shared = _shared_dir(top)
     linked = [_pointed_at(file).parent for file in sorted(shared.glob("worktrees/*/gitdir"))]
-    others = [folder for folder in (*[shared.parent] * (shared.name == ".git"), *linked) if folder != top.resolve()]
+    others = [
+        folder for folder in (*([shared.parent] if shared.name == ".git" else []), *linked) if folder != top.resolve()
+    ]
     return [folder / root.relative_to(top) for folder in others if (folder / ".git").exists()]
 
 

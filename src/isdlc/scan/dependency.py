@@ -2,14 +2,12 @@
 
 import json
 import re
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from isdlc.project.process import shell_word
 from isdlc.scan.files import project_files
+from isdlc.scan.interpreters import ask_python, interpreters
 from isdlc.scan.kinds import is_manifest, is_source
-from isdlc.scan.runners import interpreters
 
 
 def name_of(target: str) -> str:
@@ -36,10 +34,9 @@ def installed_version(root: Path, name: str) -> str | None:
     """Of a Python or npm package. Other tools fetch what the manifest says when they build."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads((root / "node_modules" / name / "package.json").read_bytes())["version"])
-    probe = '-c "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))"'
+    probe = "import sys, importlib.metadata as m; print(m.version(sys.argv[1]))"
     for python in interpreters(root)[:1]:
-        line = f"{shell_word(python)} {probe} {shell_word(name)}"
-        return subprocess.run(line, shell=True, cwd=root, capture_output=True, text=True).stdout.strip() or None
+        return ask_python(root, python, probe, name) or None
     return None
 
 

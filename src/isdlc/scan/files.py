@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from isdlc.project import git
@@ -18,7 +18,7 @@ def project_files(root: Path) -> list[str]:
     return sorted(path for path in paths if not (is_own_document(path) or is_by_product(path) or is_secret(path)))
 
 
-def _listed(root: Path) -> Iterator[str] | list[str]:
+def _listed(root: Path) -> Iterable[str]:
     if not shutil.which("git"):
         return _walk(root)
     if (listing := git.ask(root, *_LISTING)) is not None:

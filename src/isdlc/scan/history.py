@@ -1,7 +1,7 @@
 """What past commits said, and which files they changed together."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import msgspec
 
 from isdlc.project import git
 from isdlc.project.files import write_atomic
-from isdlc.scan.index import words_of
+from isdlc.scan.words import words_of
 
 _MOST_COMMITS = 2000
 _SWEEPING = 20  # files in a commit, beyond which it says nothing about any of them
@@ -40,9 +40,7 @@ class History(msgspec.Struct, array_like=True):
     def companions(self, path: str) -> dict[str, float]:
         """Files that changed with it at least twice, by the share of its commits."""
         own = [commit for commit in self.commits if path in commit.files]
-        together: defaultdict[str, int] = defaultdict(int)
-        for other in (other for commit in own for other in commit.files if other != path):
-            together[other] += 1
+        together = Counter(other for commit in own for other in commit.files if other != path)
         return {other: count / len(own) for other, count in together.items() if count > 1}
 
 

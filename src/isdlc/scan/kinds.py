@@ -15,42 +15,6 @@ _SOURCE = re.compile(
     r"\.(?:py[ix]?|[cm]?[jt]s|[jt]sx|vue|svelte|go|rs|java|kt|scala|[ch](?:pp)?|cc|cs|rb|"
     r"php|swift|sh|sql|exs?|lua|dart)$"
 )
-# In gitignore syntax, which the agents' permission rules share.
-TEST_PATTERNS = (
-    "**/tests/**",
-    "**/test/**",
-    "**/__tests__/**",
-    "**/__mocks__/**",
-    "**/__snapshots__/**",
-    "**/testdata/**",
-    "test_*.py",
-    "*_test.py",
-    "tests.py",
-    "conftest.py",
-    "*_test.go",
-    "tests.rs",
-    "*.test.*",
-    "*.spec.*",
-)
-_MANIFESTS = (
-    "pytest.ini",
-    ".pytest.ini",
-    "pytest.toml",
-    "pyproject.toml",
-    "setup.cfg",
-    "tox.ini",
-    "package.json",
-    "Cargo.toml",
-    "Cargo.lock",
-    "pom.xml",
-    "go.mod",
-    "go.sum",
-    "package-lock.json",
-    "jest.config.*",
-    "vitest.config.*",
-)
-# May change along with the tests, since none of it can be the implementation.
-BESIDE_TESTS = (*_MANIFESTS, ".gitignore", "*.md", "*.rst", "*.adoc")
 _BY_PRODUCT = re.compile(
     r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)|\.\w+_cache|"
     r"[^/]+\.egg-info)/|(?:\.DS_Store|node_modules|\.venv|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
@@ -74,14 +38,8 @@ _SECRET = re.compile(
 )
 
 
-def holding_inline_tests(test_commands: str) -> list[str]:
-    """The source files in which these runners also find tests."""
-    by_word = {"cargo": ["*.rs"], "vitest": ["*.js", "*.ts", "*.mjs", "*.tsx"], "doctest": ["*.py"]}
-    return [pattern for word, patterns in by_word.items() if word in test_commands for pattern in patterns]
-
-
 def is_test_like(path: str) -> bool:
-    """A quick guess, for ranking. The gates go by TEST_PATTERNS and the project's settings."""
+    """A quick guess, for ranking. The gates go by their own patterns and the project's settings."""
     return bool(_TEST_LIKE.search(path))
 
 

@@ -2,10 +2,11 @@
 
 from posixpath import basename, dirname, splitext
 
-from isdlc.scan.index import CodeIndex, any_of
+from isdlc.scan.index import CodeIndex
 from isdlc.scan.kinds import is_source, is_test_like, tested_name
-from isdlc.scan.signals import Request, Signals
+from isdlc.scan.request import Request, Signals
 from isdlc.scan.symbols import import_names, imported
+from isdlc.scan.table import any_of
 
 _MOST_IMPORTERS = 500
 

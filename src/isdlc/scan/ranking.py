@@ -8,9 +8,11 @@ from typing import NamedTuple
 from isdlc.project.content import PACKAGED
 from isdlc.project.files import read_text
 from isdlc.scan.history import History
-from isdlc.scan.index import CodeIndex, any_of
+from isdlc.scan.index import CodeIndex
 from isdlc.scan.neighbours import ties_to
-from isdlc.scan.signals import Request, Signals, gather
+from isdlc.scan.request import Request, Signals
+from isdlc.scan.signals import gather
+from isdlc.scan.table import any_of
 
 CONTENDERS = 60  # those whose order the best file's ties may still change
 _REASONS = {

@@ -1,10 +1,7 @@
 """The test, lint and type commands of each kind of project, from its files."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import Any, NamedTuple
 
 from isdlc.project.files import read_text
 from isdlc.project.process import shell_word
+from isdlc.scan.interpreters import ask_python, interpreters
 
 
 class Commands(NamedTuple):
@@ -40,13 +38,15 @@ def python(root: Path, files: list[str]) -> Commands:
     test_files = [path for path in files if re.search(r"(?:^|/)test[^/]*\.py$", path)]
     plain_functions = any(re.search(rb"(?m)^def test|pytest", (root / path).read_bytes()) for path in test_files[:50])
     if "pytest" in modules or plain_functions or b"pytest" in settings:
-        warnings += [f"pytest is not installed for {python}. Install it before the first build."] * (
-            "pytest" not in modules
+        warnings += (
+            [f"pytest is not installed for {python}. Install it before the first build."]
+            if "pytest" not in modules
+            else []
         )
         return Commands(f"{launch} pytest -q --junitxml={{junit}}", "", lint, types, tuple(warnings))
     loose = any(path.startswith("tests/") for path in test_files) and "tests/__init__.py" not in files
     return Commands(
-        f"{shell_word(python)} {{unittest}} discover" + " -s tests" * loose, "", lint, types, tuple(warnings)
+        f"{shell_word(python)} {{unittest}} discover" + (" -s tests" if loose else ""), "", lint, types, tuple(warnings)
     )
 
 
@@ -114,14 +114,6 @@ BY_MANIFEST = {
 }
 
 
-def interpreters(root: Path) -> list[str]:
-    """The project's own environment if it has one, since no other holds its dependencies."""
-    inside = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
-    own = [os.path.join(folder, *inside) for folder in (".venv", "venv", "env")]
-    return [path for path in own if (root / path).exists()] or list(filter(shutil.which, ("python", "python3")))
-
-
 def _modules_of(root: Path, python: str) -> list[str]:
-    probe = "import importlib.util as u; print(*filter(u.find_spec, ['pytest', 'ruff', 'mypy']))"
-    line = f'{shell_word(python)} -c "{probe}"'
-    return subprocess.run(line, shell=True, cwd=root, capture_output=True, text=True).stdout.split()
+    probe = "import sys, importlib.util as u; print(*filter(u.find_spec, sys.argv[1:]))"
+    return ask_python(root, python, probe, "pytest", "ruff", "mypy").split()

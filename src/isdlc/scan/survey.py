@@ -1,25 +1,23 @@
 """The scan: the ranked files, those around them, the size of the job, and who else plans to touch them."""
 
 import os
-import re
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.meta import PLANNED
+from isdlc.backlog.planning import overlaps
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
 from isdlc.scan.history import History, load_history
 from isdlc.scan.index import CodeIndex
 from isdlc.scan.kinds import is_test_like
 from isdlc.scan.neighbours import importers, tests_for
 from isdlc.scan.ranking import Match, rank
-from isdlc.scan.signals import Request
+from isdlc.scan.request import Request
+from isdlc.scan.scope import Scope, scope_of_request
 
-Scope = Literal["small", "medium", "large"]
 _LIKELY = 0.25  # of the best file's score
 _SHOWN = 5
 
@@ -31,6 +29,11 @@ class Survey(NamedTuple):
     changes_with: list[str]
     scope: Scope
     overlaps: list[str]
+
+    def around(self) -> dict[str, list[str]]:
+        """The files near the likeliest ones, under the labels that they are shown by."""
+        groups = {"Imported by": self.importers, "Tests": self.tests, "Changes with": self.changes_with}
+        return {label: paths for label, paths in groups.items() if paths}
 
 
 def survey(project: Project, text: str, top: int = 10, slug: str | None = None) -> Survey:
@@ -47,7 +50,7 @@ def survey(project: Project, text: str, top: int = 10, slug: str | None = None) 
         files = rank(index, history, text, max(top, 10))
         likely = [m.path for m in files if m.score >= _LIKELY * files[0].score and not is_test_like(m.path)][:3]
         users, tests, companions = _around(index, history, likely, text)
-    return Survey(files[:top], users, tests, companions, _scope(text), overlaps(project, likely, slug))
+    return Survey(files[:top], users, tests, companions, scope_of_request(text), overlaps(project, likely, slug))
 
 
 def _around(index: CodeIndex, history: History, likely: list[str], text: str) -> tuple[list[str], ...]:
@@ -60,33 +63,3 @@ def _around(index: CodeIndex, history: History, likely: list[str], text: str) ->
         [path for path in sorted(shares, key=lambda path: -shares[path]) if path in index.entries],
     )
     return tuple([path for path in dict.fromkeys(group) if path not in likely][:_SHOWN] for group in groups)
-
-
-def _scope(text: str) -> Scope:
-    """By how much is asked. A long traceback or listing asks for no more than a short one."""
-    prose = re.sub(r"(?ms)^(?:> )?```.*?^(?:> )?```|^(?:> )?(?: {4}|\t|>>>).*?$|<!--.*?-->", "", text[:20_000])
-    asks = (
-        len(re.findall(r"(?m)^[> ]*(?:[-*+]|\d+[.)]) ", prose)) + len(re.findall(r"(?i);|\b(?:and|also)\b", prose)) / 3
-    )
-    sweeping = re.search(r"(?i)\b(?:migrat\w+|rewrit\w+|redesign\w*|everywhere|across (?:all|the)|throughout)\b", prose)
-    size = asks + len(prose.split()) / 80 + 3 * bool(sweeping)
-    return "small" if size < 3 else "medium" if size < 9 else "large"
-
-
-def scope_of_plan(files: int, so_far: str | None) -> Scope:
-    """A plan can raise the scope and never lowers it, since a hard change may touch few files."""
-    return "large" if files >= 20 or so_far == "large" else "medium" if files > 5 or so_far == "medium" else "small"
-
-
-def overlaps(project: Project, paths: list[str], slug: str | None) -> list[str]:
-    catalog = Catalog(project)
-    started = [
-        catalog.item(*pair) for pair in catalog.pairs if not pair[1] or pair[1].status in ("partial", "analyzed")
-    ]
-    return [
-        f"{item.slug} also plans to change {', '.join(shared)}."
-        for item in started
-        if item.slug != slug
-        and item.status != "done"
-        and (shared := [p for p in paths if p in item.meta.table(PLANNED)])
-    ]

@@ -19,6 +19,6 @@ def take_in(project: Project, request: Request) -> Added:
     except Refusal as refusal:
         if refusal.code != UNREACHABLE:
             raise
-        note = f"{ticket.id} was not fetched. {refusal.message} {refusal.fix} Then `isdlc sync` fills it in."
+        note = f"{ticket.id} was not fetched. {refusal.in_full} Then `isdlc sync` fills it in."
         return Added(add(project, request, ticket).item, [note])
     return add(project, request, ticket)

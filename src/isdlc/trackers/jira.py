@@ -11,7 +11,7 @@ from msgspec import Struct, field
 
 from isdlc.backlog.ticket import Ticket
 from isdlc.project.config import Jira
-from isdlc.project.errors import Choice, Question, Refusal
+from isdlc.project.errors import USAGE_ERROR, Choice, Question, Refusal
 from isdlc.project.layout import CONFIG, Project
 from isdlc.project.text import one_line
 from isdlc.trackers.adf import to_markdown
@@ -82,7 +82,7 @@ class JiraIssues:
     def search(self, query: str) -> Iterator[Ticket]:
         projects = ", ".join(f'"{key}"' for key in self._settings.projects)
         if not (query.strip() or projects):
-            raise Refusal("ERR-USAGE-001", "Jira needs a query.", f"Give JQL, or set jira.projects in {CONFIG}.")
+            raise Refusal(USAGE_ERROR, "Jira needs a query.", f"Give JQL, or set jira.projects in {CONFIG}.")
         if self._has_token:
             self._require_login()
         jql = query.strip() or f"project in ({projects}) AND statusCategory != Done ORDER BY key"

@@ -91,7 +91,7 @@ def sync(project: Project, query: str | None, push: bool, status: str) -> Synced
         except Refusal as refusal:
             if refusal.code not in (MISSING, UNREACHABLE):
                 raise
-            result.problems.append(f"{item.name}: {refusal.message} {refusal.fix}")
+            result.problems.append(f"{item.name}: {refusal.in_full}")
             if refusal.code == UNREACHABLE and "#" not in key:
                 down.add(item.source)
             continue

@@ -15,7 +15,7 @@ def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
     """`status`, and with the brief `next`."""
     state = load_state(project)
     if build := state.active_workflow:
-        answer = answer_for(project, build, f"Building {build.id}, {build.item}, at {build.phase.id}.", brief)
+        answer = answer_for(project, build, build.headline, brief)
         return replace(answer, brief=_brief(project, build, part), parts=[], next="do the brief") if part else answer
     return Answer(
         state="idle",

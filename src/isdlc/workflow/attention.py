@@ -2,6 +2,7 @@
 
 from isdlc.gates.impact import planned
 from isdlc.gates.requirements import criteria_of
+from isdlc.gates.results import file_of
 from isdlc.gates.strategy import strategy_of
 from isdlc.gates.subject import Subject
 from isdlc.project.config import load_config
@@ -49,7 +50,7 @@ def _against_plan(build: Build, subject: Subject) -> list[str]:
     plan, changed = planned(subject), subject.code.changes_since(build.checkpoints.base)
     covered = {path: [name for name in plan if f"{path}/".startswith(f"{name}/")] for path in changed}
     touched = {name for names in covered.values() for name in names}
-    tested_in = set(filter(subject.code.is_test, (test.partition("::")[0] for test in strategy_of(subject).named)))
+    tested_in = set(filter(subject.code.is_test, map(file_of, strategy_of(subject).named)))
     lists = {
         "Changed outside the plan": [path for path, names in covered.items() if not names and path not in tested_in],
         "Planned and not changed": [name for name in plan if name not in touched],

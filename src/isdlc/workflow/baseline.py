@@ -2,6 +2,8 @@
 
 import time
 
+from msgspec.structs import replace
+
 from isdlc.gates.ledger import RESULTS, Ledger, Role
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.results import EVERYTHING, Run, file_of
@@ -9,8 +11,8 @@ from isdlc.gates.tree import Trees
 from isdlc.gates.work import Work
 from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.layout import CONFIG, Project
+from isdlc.project.locks import locked
 from isdlc.project.text import counted, some
 from isdlc.workflow.branch import is_installed
 from isdlc.workflow.detached import CAN_DETACH, run_detached
@@ -37,7 +39,7 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
         notes.append(f"{counted(len(failing), 'test')} failing already, and tolerated: {some(failing, 5)}.")
     if untracked:
         notes.append(f"Untracked, and left out of the commit: {some(untracked, 5)}.")
-    return Checkpoints(base, base, time.time(), run.seconds, _strangers(project), work.trees.ignored()), notes
+    return replace(Checkpoints.at(base, _strangers(project)), seconds=run.seconds, ignored=work.trees.ignored()), notes
 
 
 def _why_no_baseline(run: Run) -> str | None:
@@ -54,7 +56,7 @@ def measure_baseline(project: Project, settings: Config, role: Role = "") -> Wor
     with locked(project, "tests", wait=None):
         strangers = _strangers(project)
         base = Trees(project.root).snapshot(strangers)
-        marks = Checkpoints(base, base, time.time(), 0, strangers, [])
+        marks = Checkpoints.at(base, strangers)
         work = Work(project, settings, marks, Ledger(project.cache() / RESULTS, role=role))
         if not work.baseline.fault:
             for command in settings.checks.commands:

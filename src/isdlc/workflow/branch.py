@@ -50,7 +50,7 @@ def is_installed(project: Project, path: str) -> bool:
     file = project.root / path
     if not (path.endswith((".md", ".gitignore")) and file.is_file() and b"<!-- isdlc:" in (data := file.read_bytes())):
         return False
-    committed = git.ask(project.root, "cat-file", "blob", f"HEAD:./{path}")
+    committed = git.stored_text(project.root, f"HEAD:./{path}")
     return differs_only_by_ours(data.decode("utf-8", "surrogateescape"), committed)
 
 

@@ -2,8 +2,8 @@
 
 from isdlc.backlog.meta import Meta, read_meta
 from isdlc.phases.briefs import Matter, render_brief
-from isdlc.project.errors import Refusal
-from isdlc.project.layout import Project
+from isdlc.project.errors import USAGE_ERROR, Refusal
+from isdlc.project.layout import REVIEW, Project
 from isdlc.project.text import quoted
 from isdlc.workflow.build import Build, diff_name, part_name
 
@@ -11,7 +11,7 @@ from isdlc.workflow.build import Build, diff_name, part_name
 def brief_for(project: Project, build: Build, part: int = 0) -> str:
     phase = build.phase
     if part > build.parts_in_hand:
-        raise Refusal("ERR-USAGE-001", f"There is no part {part} to review.", "Run `isdlc next`.")
+        raise Refusal(USAGE_ERROR, f"There is no part {part} to review.", "Run `isdlc next`.")
     matter = Matter(project, build.item, build.title, build.articles, "nobody" if build.unattended else "live")
     checks = " and ".join(f"`{command}`" for command in build.check_commands)
     flagged = "".join(f"- {note}\n" for note in build.for_reviewer)
@@ -20,12 +20,12 @@ def brief_for(project: Project, build: Build, part: int = 0) -> str:
         "then_checks": checks and f" Then {checks} must find nothing new.",
         "diff": diff_name(part)
         + (f"` (part {part} of {build.review_parts}; the whole is `{diff_name(0)}" if part else ""),
-        "report": part_name(part) if part else "code-review-report.md",
+        "report": part_name(part) if part else REVIEW,
         "attention": flagged and f"\nThe engine flags these. Decide whether each is justified:\n\n{flagged}",
         "parts": str(build.review_parts),
         "critique": build.critique,
         "produced": " and ".join(f"`{name}`" for name in phase.produces)
-        + ", with its tests," * (phase.writes == "tests"),
+        + (", with its tests," if phase.writes == "tests" else ""),
     }
     if build.step == "critic" or (build.parts_in_hand and not part):
         return render_brief(matter, phase, (), "critic" if build.step else "review-parts", "", **facts)

@@ -85,6 +85,10 @@ class Build(Struct, frozen=True, kw_only=True):
         return self.workflow.phases
 
     @property
+    def headline(self) -> str:
+        return f"Building {self.id}, {self.item}, at {self.phase.id}."
+
+    @property
     def parts_in_hand(self) -> int:
         return self.review_parts if "review" in self.phase.checks else 0
 

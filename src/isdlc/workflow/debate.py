@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from isdlc.gates import review
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.subject import Subject, Unreadable
+from isdlc.gates.subject import Subject
 from isdlc.workflow.build import Build
 
 MOST_ROUNDS = 3
@@ -18,13 +18,10 @@ def debated(build: Build, subject: Subject) -> tuple[Build, list[Blocker]]:
         build = replace(build, step="critic", round=build.round + 1, blockers=[])
         (subject.folder / build.critique).unlink(missing_ok=True)  # one written beforehand is not a critic's
         return build, []
-    try:
-        found = list(review.check(subject, build.critique))
-    except Unreadable as unreadable:
-        found = [unreadable.blocker]
-    if faults := [blocker for blocker in found if blocker.code != review.REJECTED]:
+    faults, rejected = review.judgements(subject, [build.critique])
+    if faults:
         return build, faults
-    if found and build.round < MOST_ROUNDS:
+    if rejected and build.round < MOST_ROUNDS:
         return replace(build, step="refiner", blockers=[]), []
-    left = [f"After {MOST_ROUNDS} rounds of debate, {build.critique} still has blocking findings."] * bool(found)
+    left = [f"After {MOST_ROUNDS} rounds of debate, {build.critique} still has blocking findings."] if rejected else []
     return replace(build, step="settled", history=[*build.history, *left]), []

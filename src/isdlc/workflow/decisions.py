@@ -8,8 +8,8 @@ from isdlc.gates.tree import Trees
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
 from isdlc.project.text import now, one_line, some
 from isdlc.workflow import transitions
 from isdlc.workflow.advance import advance
@@ -59,7 +59,7 @@ def approve(project: Project, reason: str, how: str) -> Answer:
         phase = next((phase for phase in build.phases if phase.id == build.awaiting), None)
         documents = documents_digest(project, build, phase) if phase else ""
         approval = Approval(
-            build.waiting, _person(project), now(), one_line(reason), how, tree, build.awaiting, documents
+            build.waiting, git.committer(project.root)[0], now(), one_line(reason), how, tree, build.awaiting, documents
         )
         state.active_workflow = build = transitions.approved(build, approval)
         save_state(project, state)
@@ -75,7 +75,7 @@ def waive(project: Project, reason: str, how: str, only: str = "") -> Answer:
         verdict = run_gate(project, build)
         # Never one that has appeared since the refusal that the person is answering.
         shown = {(blocker.code, blocker.waivable) for blocker in build.blockers if blocker.waivable}
-        who, tree = _person(project), verdict.subject.code.tree
+        who, tree = git.committer(project.root)[0], verdict.subject.code.tree
         waivers = [
             Waiver(blocker.code, blocker.waivable, who, now(), one_line(reason), how, tree)
             for blocker in verdict.blockers
@@ -101,7 +101,3 @@ def questions(project: Project) -> dict[str, str]:
         "waive": waivable and f"Waive {waivable} in {build.id}?",
     }
     return {verb: words for verb, words in wordings.items() if words}
-
-
-def _person(project: Project) -> str:
-    return git.git(project.root, "var", "GIT_COMMITTER_IDENT").partition(" <")[0]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from isdlc.backlog.add import Request, add
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.store import changing
-from isdlc.gates.coverage import read_coverage
+from isdlc.gates.reports.coverage import read_coverage
 from isdlc.gates.suite import Place, run_suites
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked
 from isdlc.project.layout import CONFIG, Project
+from isdlc.project.locks import locked
 from isdlc.project.worktrees import own_code_first
 from isdlc.scan import dependency
 from isdlc.scan.kinds import is_test_like

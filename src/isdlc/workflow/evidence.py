@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from isdlc.gates import red, review
@@ -11,11 +12,11 @@ from isdlc.gates.results import Run
 from isdlc.gates.strategy import strategy_of
 from isdlc.gates.subject import Subject
 from isdlc.project.config import Checks, Suite
+from isdlc.project.files import read_text
+from isdlc.project.layout import EVIDENCE, Project
 from isdlc.project.text import now
 from isdlc.workflow.attention import attention
 from isdlc.workflow.build import Approval, Build
-
-FILE = "evidence.json"
 
 
 class Seen(Struct):
@@ -65,6 +66,11 @@ class Evidence(Struct, kw_only=True):
     costs: dict[str, Any]
     suites: list[Suite]
     quality: Checks
+
+
+def read_evidence(project: Project, slug: str) -> Evidence:
+    """Raises OSError or msgspec.DecodeError."""
+    return msgspec.json.decode(read_text(project.item_dir(slug) / EVIDENCE), type=Evidence)
 
 
 def seen_red(subject: Subject, name: str) -> bool:

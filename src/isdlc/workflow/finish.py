@@ -5,7 +5,6 @@ import shutil
 import msgspec
 
 from isdlc.analysis.derived import write_user_stories
-from isdlc.backlog import meta as meta_file
 from isdlc.backlog.store import changing, editing, rewind, stored
 from isdlc.gates.ledger import RESULTS
 from isdlc.gates.requirements import criteria_of
@@ -14,7 +13,7 @@ from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
-from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, OVERVIEW, Project
+from isdlc.project.layout import BACKLOG, CONSTITUTION, EVIDENCE, HOME, ITEMS, META, OVERVIEW, REPORT, Project
 from isdlc.project.text import clip, now, one_line
 from isdlc.workflow import evidence as evidence_file
 from isdlc.workflow import report
@@ -42,13 +41,13 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
         )
         if subject.has("requirements"):
             write_user_stories(subject)
-        write_atomic(subject.folder / evidence_file.FILE, msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
-        write_atomic(subject.folder / report.FILE, report.render_report(evidence))
+        write_atomic(subject.folder / EVIDENCE, msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
+        write_atomic(subject.folder / REPORT, report.render_report(evidence))
         meta.complete(*(phase.id for phase in build.phases))
         meta.merge("build", status="done", finished_at=now())
     try:
         trees.stage(path for path in trees.unstaged() if _comes_along(project, path))
-        _commit(project, f"Record the evidence for {build.id}\n\n{subject.path(report.FILE)}")
+        _commit(project, f"Record the evidence for {build.id}\n\n{subject.path(REPORT)}")
         if trees.of_commit("HEAD") != evidence.tree:
             raise unstable_hook()
     except Refusal:
@@ -60,7 +59,9 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
     state.last_finished = build.item
     save_state(project, state)
     shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
-    merge = f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" * (build.branch != build.base_branch)
+    merge = (
+        f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" if build.branch != build.base_branch else ""
+    )
     return Answer(
         item=build.item,
         state="done",
@@ -68,7 +69,7 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
         notes=evidence.attention,
         branch=build.branch,
         phases=dict.fromkeys((phase.id for phase in build.phases), True),
-        next=f"read {subject.path(report.FILE)}{merge}",
+        next=f"read {subject.path(REPORT)}{merge}",
     )
 
 
@@ -95,5 +96,5 @@ def _commit(project: Project, message: str) -> None:
 def _comes_along(project: Project, path: str) -> bool:
     """Our documents, and nothing of the user's that merely lies near them."""
     if path.startswith(f"{ITEMS}/"):
-        return (project.item_dir(path.split("/")[2]) / meta_file.FILE).is_file()
+        return (project.item_dir(path.split("/")[2]) / META).is_file()
     return path in (BACKLOG, CONSTITUTION, OVERVIEW) or (path.startswith(f"{HOME}/") and not path.endswith(".json"))

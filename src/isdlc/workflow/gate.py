@@ -10,8 +10,8 @@ from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.phases.definition import Phase
 from isdlc.phases.gate import check_phase, subject_of
-from isdlc.project.files import locked
 from isdlc.project.layout import Project
+from isdlc.project.locks import locked
 from isdlc.project.text import some
 from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Build

@@ -8,6 +8,7 @@ from isdlc.phases.answer import Answer
 from isdlc.phases.definition import Phase
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
+from isdlc.project.numbering import is_among
 from isdlc.workflow import transitions
 from isdlc.workflow.answers import answer_for
 from isdlc.workflow.build import Build
@@ -23,7 +24,7 @@ def rollback(project: Project, name: str | None, guidance: str, by_person: bool)
             return answer_for(project, build, "")
         reached = build.phases[: build.position + 1]
         wanted = name or build.awaiting or build.phase.id
-        target = next((phase for phase in reached if wanted.zfill(2) in (phase.id, phase.id.partition("-")[0])), None)
+        target = next((phase for phase in reached if is_among(phase.id, [wanted.zfill(2)])), None)
         if not target:
             fix = f"Name one of: {', '.join(phase.id for phase in reached)}."
             raise Refusal("ERR-BUILD-012", f'"{wanted}" is not a phase that this build has reached.', fix)

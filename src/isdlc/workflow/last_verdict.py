@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 from isdlc.gates.blocker import Blocker
 from isdlc.project import git
-from isdlc.project.files import locked, write_atomic
-from isdlc.project.layout import CACHE, HOME, ITEMS, Project, is_own_document
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import CACHE, HOME, ITEMS, META, Project, is_own_document
+from isdlc.project.locks import locked
 from isdlc.project.stamps import installation, stamp
 from isdlc.project.worktrees import checkout_of
 from isdlc.scan.kinds import is_by_product
@@ -71,7 +72,7 @@ def _inputs(project: Project, build: Build) -> list[str]:
         if not (is_own_document(path) or (line[0] == "?" and is_by_product(path))):
             found.append(ascii(line) + ("" if path in left_alone else _fingerprint(project.root / path)))
     for folder in (project.item_dir(build.item), project.root / HOME / "briefs"):
-        found += [ascii(file) + _fingerprint(file) for file in sorted(folder.rglob("*")) if file.name != "meta.json"]
+        found += [ascii(file) + _fingerprint(file) for file in sorted(folder.rglob("*")) if file.name != META]
     judged = replace(build, blockers=[], strikes=Strikes(), waiting="")  # less what a refusal itself changes
     return [*found, f"{installation()} {msgspec.json.encode(judged).decode()}"]
 

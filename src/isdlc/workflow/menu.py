@@ -21,7 +21,7 @@ class Menu(NamedTuple):
 def menu(project: Project) -> Menu:
     if build := load_state(project).active_workflow:
         return Menu(
-            f"Building {build.id}, {build.item}, at {build.phase.id}.",
+            build.headline,
             [
                 Option("Continue", f"build {build.item}"),
                 Option("Gate check", "gate-check"),

@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, ITEMS
-from isdlc.scan.kinds import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
+from isdlc.gates.test_paths import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
+from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, EVIDENCE, ITEMS, META, REPORT, REQUIREMENTS, REVIEW
 from isdlc.workflow.build import Build
 
 ORCHESTRATOR, REVIEWER = "sdlc-orchestrator", "sdlc-reviewer"
@@ -29,7 +29,7 @@ def writable(build: Build) -> list[str]:
     own = [f"/{ITEMS}/{build.item}/**"]
     if build.phase.writes == "documents":
         return own
-    inline = holding_inline_tests(" ".join(suite.command for suite in build.settings.all_suites))
+    inline = holding_inline_tests(build.settings)
     return [*own, *inline, *TEST_PATTERNS, *build.settings.tests.paths, *BESIDE_TESTS]
 
 
@@ -37,18 +37,15 @@ def edit_rules(build: Build) -> list[Rule]:
     folder = f"{ITEMS}/{build.item}/"
     phase = f"{build.id} is in {build.phase.id}"
     rules = [
-        *(
-            _exact(folder + name, "Only isdlc writes this file.")
-            for name in ("meta.json", "evidence.json", "report.md")
-        ),
+        *(_exact(folder + name, "Only isdlc writes this file.") for name in (META, EVIDENCE, REPORT)),
         *(_exact(name, f"{phase}, and its settings and rules are frozen.") for name in (CONFIG, CONSTITUTION)),
-        _exact(folder + "code-review-report.md", f"You wrote the code. Launch {REVIEWER} instead.", ORCHESTRATOR),
+        _exact(folder + REVIEW, f"You wrote the code. Launch {REVIEWER} instead.", ORCHESTRATOR),
     ]
     for judged in ("critiques/", "review-parts/"):
         rules.append(Rule(judged, re.escape(folder + judged), f"It is your work. Launch {REVIEWER}.", ORCHESTRATOR))
     if build.is_red:
         corridor = "The tests are red. Mend the code and run `isdlc advance`; the criteria stay as they are."
-        rules.append(_exact(folder + "requirements-spec.md", corridor))
+        rules.append(_exact(folder + REQUIREMENTS, corridor))
     # Any item may be added and analyzed beside a build.
     rules += [Rule(f"{ITEMS}/", re.escape(f"{ITEMS}/"), ""), _exact(BACKLOG, "")]
     if build.waiting:

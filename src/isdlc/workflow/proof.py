@@ -16,7 +16,7 @@ from isdlc.phases.gate import subject_of
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CACHE, Project
 from isdlc.workflow.build import Build
-from isdlc.workflow.evidence import FILE, Evidence, Proof, Trace, seen_green, seen_red
+from isdlc.workflow.evidence import Proof, Trace, read_evidence, seen_green, seen_red
 
 
 class Proven(NamedTuple):
@@ -31,10 +31,8 @@ class Proven(NamedTuple):
 
 def proven(project: Project, slug: str, build: Build | None, finished: bool) -> Proven:
     evidence = None
-    with suppress(OSError, msgspec.DecodeError):
-        evidence = (
-            msgspec.json.decode((project.item_dir(slug) / FILE).read_bytes(), type=Evidence) if finished else None
-        )
+    with suppress(OSError, msgspec.DecodeError, Refusal):
+        evidence = read_evidence(project, slug) if finished else None
     workflow = build.workflow if build else load_workflow(project, evidence.type if evidence else "feature")
     work = None
     if build:

@@ -4,11 +4,10 @@ from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.resolve import resolve
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text
-from isdlc.project.layout import Project
+from isdlc.project.layout import REPORT, Project
 from isdlc.project.text import inline, some, table_row
 from isdlc.workflow.evidence import Evidence, Proof, Seen
 
-FILE = "report.md"
 _RUNS = {"baseline": "Before the work", "red": "With the new tests", "green": "As committed"}
 
 
@@ -31,7 +30,7 @@ def render_report(evidence: Evidence) -> str:
         "Checks": ["| Check | Result |", "|---|---|", *runs, *checks],
         "Review": [
             f"{'Approved' if evidence.reviewed else 'This workflow has none'}.{signed}",
-            *[""] * bool(evidence.findings),
+            *([""] if evidence.findings else []),
             *(f"- {inline(f)}" for f in evidence.findings),
         ],
         "Change": [
@@ -46,7 +45,7 @@ def render_report(evidence: Evidence) -> str:
 
 def read_report(project: Project, query: str) -> str:
     item = resolve(Catalog(project), query)
-    if not item.slug or not (path := project.item_dir(item.slug) / FILE).exists():
+    if not item.slug or not (path := project.item_dir(item.slug) / REPORT).exists():
         raise Refusal(
             "ERR-ITEM-004", f"{item.name} has no report on this branch.", "Build it, or switch to its branch."
         )

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from isdlc.gates import review
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.subject import Subject, Unreadable
+from isdlc.gates.subject import Subject
 from isdlc.project.files import write_atomic
+from isdlc.project.layout import REVIEW
 from isdlc.project.text import table_row
 from isdlc.workflow.attention import attention
 from isdlc.workflow.build import Build, diff_name, part_name
@@ -20,7 +21,7 @@ _MOST_PARTS = 8
 
 def open_review(build: Build, subject: Subject) -> Build:
     """A verdict from before this moment was not given on this code, so it is filed away."""
-    work, report = subject.code, subject.folder / review.FILE
+    work, report = subject.code, subject.folder / REVIEW
     if report.exists():
         earlier = len(list(subject.folder.glob("earlier-review-*.md")))
         report.replace(subject.folder / f"earlier-review-{earlier + 1}.md")
@@ -48,20 +49,17 @@ def _split(patch: str) -> list[str]:
 def merge_parts(build: Build, subject: Subject) -> list[Blocker]:
     """Write the one report from the parts' own, or say which of those are wanting."""
     names = [part_name(number) for number in range(1, build.review_parts + 1)]
-    if not names or ((subject.folder / review.FILE).exists() and not (subject.folder / names[0]).parent.exists()):
+    if not names or ((subject.folder / REVIEW).exists() and not (subject.folder / names[0]).parent.exists()):
         return []
-    found: list[Blocker] = []
-    for name in names:
-        try:
-            found += review.check(subject, name)
-        except Unreadable as unreadable:
-            found.append(unreadable.blocker)
-    if faults := [blocker for blocker in found if blocker.code != review.REJECTED]:
+    faults, rejected = review.judgements(subject, names)
+    if faults:
         return faults
     findings = dict.fromkeys(finding for name in names for finding in review.findings(subject, name))
-    table = ["", "| Severity | Finding |", "|---|---|", *(table_row(*finding) for finding in findings)] * bool(findings)
-    verdict = f"Verdict: {'request changes' if found else 'approve'}"
+    table = (
+        ["", "| Severity | Finding |", "|---|---|", *(table_row(*finding) for finding in findings)] if findings else []
+    )
+    verdict = f"Verdict: {'request changes' if rejected else 'approve'}"
     write_atomic(
-        subject.folder / review.FILE, "\n".join([f"# Review, merged from {len(names)} parts", "", verdict, *table, ""])
+        subject.folder / REVIEW, "\n".join([f"# Review, merged from {len(names)} parts", "", verdict, *table, ""])
     )
     return []

@@ -11,7 +11,6 @@ from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
-from isdlc.project.git import current_branch
 from isdlc.project.layout import Project
 from isdlc.trackers.references import parse_reference
 from isdlc.workflow import branch
@@ -75,7 +74,7 @@ def _new_or_cancelled(project: Project, state: State, query: str, options: Optio
     if earlier and options.workflow in (None, earlier.type) and _holds_work(project, earlier):
         return _take_up(project, earlier, options), []
     if earlier and earlier.branch != earlier.base_branch and _is_unmoved(project, earlier):
-        if current_branch(project.root) == earlier.branch:
+        if git.current_branch(project.root) == earlier.branch:
             branch.switch(project, earlier.base_branch)
         git.ask(project.root, "branch", "--delete", earlier.branch)  # ours, and with no commit of its own
     return begin(project, state, slug, item, options)
@@ -83,7 +82,7 @@ def _new_or_cancelled(project: Project, state: State, query: str, options: Optio
 
 def _holds_work(project: Project, earlier: Build) -> bool:
     """If the user has left its branch and that has no commit of its own, there is nothing to go back to."""
-    on_it = current_branch(project.root) == earlier.branch
+    on_it = git.current_branch(project.root) == earlier.branch
     return on_it or bool(branch.branch_tip(project, earlier.branch) and not _is_unmoved(project, earlier))
 
 
@@ -93,7 +92,7 @@ def _is_unmoved(project: Project, earlier: Build) -> bool:
 
 def _take_up(project: Project, earlier: Build, options: Options) -> Build:
     """Its checkpoints and supervision stand, so cancelling is no way round a gate. The settings are read afresh."""
-    if current_branch(project.root) != earlier.branch:
+    if git.current_branch(project.root) != earlier.branch:
         branch.require_clean(project)
         branch.enter_branch(project, earlier)
     settings = require_settings(project)

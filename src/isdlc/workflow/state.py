@@ -9,14 +9,16 @@ import msgspec
 from msgspec import Struct, field
 
 from isdlc.project.errors import Refusal
-from isdlc.project.files import locked, write_atomic
+from isdlc.project.files import write_atomic
 from isdlc.project.layout import STATE, Project
+from isdlc.project.locks import locked
 from isdlc.project.text import now
 from isdlc.project.worktrees import same_project_elsewhere
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import Rule, edit_rules
 
 VERSION = 1
+NO_BUILD = "ERR-BUILD-007"
 CORRUPT = "ERR-STATE-001"
 _LAST_GOOD = "state.last.json"
 
@@ -94,6 +96,15 @@ def building(project: Project) -> Iterator[State]:
         yield load_state(project)
 
 
+@contextmanager
+def noting(project: Project) -> Iterator[State]:
+    """The state, for a small change that leaves the checkout alone. It is saved afterwards."""
+    with locked(project, "build", wait=2):
+        state = load_state(project)
+        yield state
+        save_state(project, state)
+
+
 def holding_checkout(project: Project) -> AbstractContextManager[None]:
     """A monorepo's projects share one checkout, so they take turns with its branch."""
     return locked(Project(project.top), "checkout", wait=None) if project.top else nullcontext()
@@ -112,7 +123,7 @@ def builds_elsewhere(project: Project) -> dict[Path, Build]:
 def require_build(state: State) -> Build:
     if not state.active_workflow:
         raise Refusal(
-            "ERR-BUILD-007",
+            NO_BUILD,
             "No build is running.",
             "Start one with `isdlc build ITEM`. An analysis moves on with `isdlc analyze ITEM --continue`.",
         )

@@ -5,12 +5,10 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import REJECTED, Blocker
 from isdlc.gates.record import Waiver
 from isdlc.phases.definition import Phase
 from isdlc.workflow.build import Approval, Build, Strikes
-
-_REJECTED = "review-finding"
 
 
 def passed(build: Build, phase: Phase, when: str) -> Build:
@@ -22,7 +20,7 @@ def passed(build: Build, phase: Phase, when: str) -> Build:
 
 def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
     """`failed` is the earliest phase whose checks no longer hold."""
-    rejected = any(blocker.code == _REJECTED for blocker in blockers)
+    rejected = any(blocker.code == REJECTED for blocker in blockers)
     build = replace(build, blockers=blockers)
     if build.phase.back_to and (rejected or failed.writes != "documents"):
         order = [phase.id for phase in build.phases]

@@ -1,7 +1,6 @@
 """`verify`: the gates once more, from git alone, with no model and nothing that the build left on its machine."""
 
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,10 +22,10 @@ from isdlc.project import git
 from isdlc.project.config import Config, load_config
 from isdlc.project.constitution import Article, load_articles
 from isdlc.project.errors import Refusal
-from isdlc.project.files import read_text, write_atomic
-from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, ITEMS, Project
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import CONFIG, CONSTITUTION, EVIDENCE, HOME, ITEMS, META, Project
 from isdlc.project.text import some
-from isdlc.workflow.evidence import FILE, Evidence, traces
+from isdlc.workflow.evidence import Evidence, read_evidence, traces
 from isdlc.workflow.gate import check_phases, out_of_phase
 
 _BUILD_AGAIN = "Reopen the item and build it again, so that the evidence is of this tree."
@@ -48,10 +47,10 @@ def verify(project: Project, query: str | None, base_ref: str | None) -> Verifie
     result = Verified(slugs, base or "", [], [])
     for slug in slugs:
         try:
-            evidence = msgspec.json.decode(read_text(project.item_dir(slug) / FILE), type=Evidence)
+            evidence = read_evidence(project, slug)
         except (OSError, msgspec.DecodeError) as error:
             result.blockers.append(
-                Blocker("evidence-missing", f"{slug} has no readable {FILE}: {error}.", _BUILD_AGAIN)
+                Blocker("evidence-missing", f"{slug} has no readable {EVIDENCE}: {error}.", _BUILD_AGAIN)
             )
             continue
         if not base:
@@ -73,7 +72,7 @@ def _verify_item(
     trees = Trees(project.root)
     base = trees.of_commit(start)
     untracked = git.split(git.git(project.root, "ls-files", "-z", "--others", "--exclude-standard"))
-    marks = Checkpoints(base, base, time.time(), 0, untracked, [], waivers=evidence.waivers)
+    marks = replace(Checkpoints.at(base, untracked), waivers=evidence.waivers)
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
         settings, articles, workflow = _rules_at(project, trusted, evidence.type, Path(folder), result.notes)
         phases = [phase for phase in workflow.phases if phase.light or phase.id in evidence.phases]
@@ -97,7 +96,7 @@ def _verify_item(
         marks.red = work.tests_on_old_code if subject.has("red") else None
         blockers = out_of_phase(phases, work) or check_phases(subject, phases).blockers
         if not blockers and traces(subject) != evidence.criteria:
-            message = f"The criteria and tests in {subject.path(FILE)} are not what the tree gives."
+            message = f"The criteria and tests in {subject.path(EVIDENCE)} are not what the tree gives."
             blockers = [Blocker("evidence-false", message, _BUILD_AGAIN)]
     result.blockers.extend(blockers)
     result.notes.extend(f"Unverifiable, and taken from the evidence: {waiver}" for waiver in evidence.waivers)
@@ -111,7 +110,7 @@ def _rules_at(
     for root in filter(None, (project.top, project.root)):
         wanted = (CONSTITUTION, CONFIG, f"{HOME}/workflows", f"{HOME}/briefs")[: None if root == project.root else 1]
         for name in git.split(git.git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", *wanted)):
-            write_atomic(folder / name, git.git(root, "cat-file", "blob", f"{commit}:./{name}") + "\n")
+            write_atomic(folder / name, git.stored_text(root, f"{commit}:./{name}") or "")
     then = Project(folder)
     if not (folder / CONFIG).exists():
         notes.append(f"The base has no {CONFIG}, so this branch's own settings were used.")
@@ -137,19 +136,19 @@ def _base(project: Project, ref: str | None) -> str | None:
 def _built_since(catalog: Catalog, base: str | None) -> list[str]:
     """Oldest first. An item that says it was built counts even if its evidence has been removed."""
     span = [f"{base}..HEAD"] if base else ["-1", "HEAD"]
-    own = (f":(glob){ITEMS}/*/{name}" for name in (FILE, "meta.json"))
+    own = (f":(glob){ITEMS}/*/{name}" for name in (EVIDENCE, META))
     listing = git.git(catalog.project.root, "log", "-z", "--format=", "--name-only", "--relative", *span, "--", *own)
     paths = [path.split("/") for path in git.split(listing)]
-    proven = dict.fromkeys(parts[2] for parts in paths if parts[3] == FILE)
+    proven = dict.fromkeys(parts[2] for parts in paths if parts[3] == EVIDENCE)
     claimed = dict.fromkeys(parts[2] for parts in paths if parts[2] not in proven and parts[2] in catalog.folders)
     done = [slug for slug in claimed if catalog.of(slug).meta.table("build").get("status") == "done"]
     fresh = [
         slug
         for slug in done
-        if not base or not git.ask(catalog.project.root, "cat-file", "-s", f"{base}:./{ITEMS}/{slug}/{FILE}")
+        if not base or not git.ask(catalog.project.root, "cat-file", "-s", f"{base}:./{ITEMS}/{slug}/{EVIDENCE}")
     ]
     return [*fresh, *reversed(proven)]
 
 
 def _last_commit(project: Project, slug: str) -> str:
-    return git.git(project.root, "log", "-1", "--format=%H", "--", f":(literal){ITEMS}/{slug}/{FILE}")
+    return git.git(project.root, "log", "-1", "--format=%H", "--", f":(literal){ITEMS}/{slug}/{EVIDENCE}")
