@@ -18,11 +18,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 from isdlc.project.content import PACKAGED
-from isdlc.scan.index import CodeIndex
-from isdlc.scan.neighbours import ties_to
-from isdlc.scan.ranking import CONTENDERS, weigh
-from isdlc.scan.request import Request
-from isdlc.scan.signals import gather
+from isdlc.scan.search.index import CodeIndex
+from isdlc.scan.search.neighbours import ties_to
+from isdlc.scan.search.ranking import CONTENDERS, weigh
+from isdlc.scan.search.request import Request
+from isdlc.scan.search.signals import gather
 
 CASES, WORK = Path(sys.argv[1]), Path(sys.argv[2]).resolve()
 TITLE_SHARE = 0.3  # how much a title alone counts in the fit, beside the whole issue

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from timing import measure
 
-from isdlc.scan.index import CodeIndex
+from isdlc.scan.search.index import CodeIndex
 
 QUERY = "QuerySet.bulk_create() crashes on mixed case columns in unique_fields and update_fields"
 PEER = """

@@ -12,9 +12,9 @@ from markdown_it import MarkdownIt
 from isdlc.backlog.add import Request, add
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.details import details
-from isdlc.backlog.document import Document
 from isdlc.backlog.edit import archive
-from isdlc.backlog.entry import link_to
+from isdlc.backlog.lines.document import Document
+from isdlc.backlog.lines.entry import link_to
 from isdlc.backlog.slugs import slugify
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
@@ -110,7 +110,7 @@ def test_the_quick_way_to_read_our_own_lines_agrees_with_the_general_one(text, t
         return [[getattr(part, name) for name in part.__slots__] for part in (*document.entries, *document.sections)]
 
     quick = scanned()
-    with mock.patch("isdlc.backlog.scanner.AS_WRITTEN", re.compile("(?!)")):
+    with mock.patch("isdlc.backlog.lines.scanner.AS_WRITTEN", re.compile("(?!)")):
         assert scanned() == quick
 
 

@@ -17,7 +17,7 @@ from support.repo import Repo
 from support.sample import CODE, CONFIG, DEMO, DIR, SLUG, advance_to, configure, new_project
 from support.tracker_servers import TOKEN, GitHub
 
-from isdlc.backlog.merging import merge_backlogs
+from isdlc.backlog.lines.merging import merge_backlogs
 
 
 @pytest.fixture
@@ -217,7 +217,7 @@ def hub(shop, tmp_path, monkeypatch):
 def test_pr_pushes_and_opens_one_pull_request_with_the_report(shop, hub):
     shop.json("build", "One", "--yes", "--agent", many.agent())
     assert shop.json("pr", "one") == shop.json("pr", "one")
-    assert [(pull["base"], pull["body"] + "\n") for pull in hub.pulls] == [
+    assert [(pull["base"], pull["body"]) for pull in hub.pulls] == [
         ("trunk", shop.read("docs/requirements/one/report.md"))
     ]
     assert hub.pulls[0]["head"] in shop.git("ls-remote", "origin")

@@ -9,7 +9,7 @@ from support.tracker_servers import TOKEN, GitHub, Server
 
 from isdlc.project.config import GitHub as Settings
 from isdlc.project.layout import Project
-from isdlc.trackers import remote
+from isdlc.trackers import repository as remote
 
 DESCRIPTION = Path(__file__).parent / "tools/node_modules/@octokit/openapi/generated/api.github.com.json"
 

@@ -13,7 +13,7 @@ from support.sample import CONFIG, DEMO, DIR, OLD_TESTS, SLUG, configure, do, ne
 from support.stacks import STACKS, TOOLS
 
 from isdlc.gates.reports import gotest, tap
-from isdlc.gates.results import Report, names
+from isdlc.gates.runs.results import Report, names
 
 
 def require(needs):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from isdlc.scan.symbols import definitions, import_names, imported
+from isdlc.scan.search.symbols import definitions, import_names, imported
 
 SOURCES = {
     "shop/cart.py": "from shop import tax\n\nclass Cart:\n    def grand_total(self):\n        return tax.vat(1)\n",

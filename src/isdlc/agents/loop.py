@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from isdlc.agents.budget import Budget
-from isdlc.agents.drivers import driver_for
+from isdlc.agents.drivers.by_name import driver_for
 from isdlc.agents.turn import Driver, Ending, Turn
 from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker, describe_blockers

@@ -29,11 +29,9 @@ class Turn(NamedTuple):
     @property
     def shell(self) -> list[str]:
         """The commands that it may run, each with any further words."""
-        return (
-            [*self.commands, "isdlc gate-check", "git diff", "git status", "git log", "git show"]
-            if self.commands
-            else []
-        )
+        if not self.commands:
+            return []
+        return [*self.commands, "isdlc gate-check", "git diff", "git status", "git log", "git show"]
 
     def environment(self) -> dict[str, str]:
         return own_code_first(self.project.root) | {

@@ -4,7 +4,7 @@ import json
 
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.meta import Meta
-from isdlc.gates import requirements
+from isdlc.gates.artifacts import requirements
 from isdlc.gates.subject import Subject
 from isdlc.project.files import read_text, write_atomic
 from isdlc.project.text import inline, table_row
@@ -61,7 +61,7 @@ def write_user_stories(subject: Subject) -> None:
 
 
 def write_uncovered(subject: Subject, meta: Meta) -> None:
-    from isdlc.gates.coverage import source_hits
+    from isdlc.gates.code.coverage import source_hits
 
     hits = source_hits(subject.code, subject.code.checkpoints.base)
     wanted = {file: lines for file, lines in hits.items() if (meta.text("target") or "") in file}
@@ -82,7 +82,7 @@ def _ranges(lines: list[int]) -> str:
 
 
 def write_usage(subject: Subject, meta: Meta) -> None:
-    from isdlc.scan import dependency
+    from isdlc.scan.stack import dependency
 
     root, target = subject.project.root, meta.text("target") or ""
     name = dependency.name_of(target)

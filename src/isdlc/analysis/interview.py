@@ -8,7 +8,7 @@ from isdlc.analysis.session import Analysis
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.meta import PLANNED
 from isdlc.backlog.slugs import slugify
-from isdlc.gates import design
+from isdlc.gates.artifacts import design
 from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import IMPACT, REQUIREMENTS
 from isdlc.project.locks import locked

@@ -8,7 +8,7 @@ from isdlc.analysis import derived, staleness
 from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.backlog.planning import overlaps
 from isdlc.backlog.store import changing
-from isdlc.gates.impact import planned
+from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.phases.definition import Phase
 from isdlc.phases.gate import check_phase

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from isdlc.analysis import roundtable
+from isdlc.analysis.elaboration import check_elaborations, close_elaborations, elaboration_text, open_elaboration
 from isdlc.analysis.progress import make_current, record_pass, standing
 from isdlc.analysis.take import take
 from isdlc.backlog.meta import IMPACT_PHASE, REQUIREMENTS_PHASE
@@ -84,7 +85,7 @@ class Analysis:
             return self.advance(skip=choice == "skip")
         if self.steps_left:
             with changing(self.project, self.slug) as self.meta:
-                roundtable.open_elaboration(self.meta, self.steps_left[0])
+                open_elaboration(self.meta, self.steps_left[0])
         return self._answer("", whole=False)
 
     def current(self, feedback: str | None = None) -> Answer:
@@ -99,13 +100,13 @@ class Analysis:
         finished = [] if skip else left if self.audience == "nobody" else left[:1]
         at_gate = skip or len(finished) == len(left)
         outputs = [name for step in self.agenda for name in step.outputs if "." in name and not skip]
-        blockers = list(roundtable.check_elaborations(subject, self.meta))
+        blockers = list(check_elaborations(subject, self.meta))
         if at_gate and not blockers:
             blockers = check_phase(subject, phase) or run_checks(subject, (), outputs)
         if blockers:
             return self._answer(f"The gate of {phase.id} did not pass.", blockers)
         with changing(self.project, self.slug) as self.meta:
-            roundtable.close_elaborations(self.meta)
+            close_elaborations(self.meta)
             done = [*self.meta.strings("steps_completed"), *(step.id for step in finished)]
             self.meta.data["steps_completed"] = list(dict.fromkeys(done))
         if not at_gate:
@@ -129,8 +130,11 @@ class Analysis:
         self._notes += subject.attention
         if phase.derives == "file-digests" and self.meta.text("scope") == "small":
             self._notes.append(f"This is small. To skip architecture and design: isdlc build {self.slug} --light")
-        if "requirements" in phase.checks and IMPACT_PHASE in self.meta.phases:
+        if self._is_amending(phase):
             self._notes.append("The later artifacts predate this amendment. If it reaches them, use --from-start.")
+
+    def _is_amending(self, phase: Phase) -> bool:
+        return "requirements" in phase.checks and IMPACT_PHASE in self.meta.phases
 
     def _subject(self) -> Subject:
         return subject_of(self.project, self.slug, self._workflow)
@@ -151,11 +155,17 @@ class Analysis:
         if not phase:
             return answer
         step = None if self.audience == "nobody" else next(iter(self.steps_left), None)
-        command = f"`isdlc analyze {name} --continue --agent none{' --yes' * (self.audience == 'nobody')}`"
-        by_menu = (
-            f"do the step, sum it up for the user, show the menu and wait. On C run {command}; "
-            "on E or S, the same with --elaborate or --skip in place of --continue"
-        )
+        unattended = " --yes" if self.audience == "nobody" else ""
+        command = f"`isdlc analyze {name} --continue --agent none{unattended}`"
+        if blockers:
+            what_next = f"mend that, then run {command}"
+        elif step:
+            what_next = (
+                f"do the step, sum it up for the user, show the menu and wait. On C run {command}; "
+                "on E or S, the same with --elaborate or --skip in place of --continue"
+            )
+        else:
+            what_next = f"do the brief, then run {command}"
         return replace(
             answer,
             state="blocked" if blockers else "working",
@@ -165,22 +175,20 @@ class Analysis:
             blockers=blockers or [],
             brief=None if blockers else self._brief(phase, step, whole, feedback),
             writable=[f"/{ITEMS}/{self.slug}/**"],
-            next=f"mend that, then run {command}"
-            if blockers
-            else by_menu
-            if step
-            else f"do the brief, then run {command}",
+            next=what_next,
         )
 
     def _brief(self, phase: Phase, step: Step | None, whole: bool, feedback: str | None) -> str:
         """A worker who has just had the phase's own brief is not given it again."""
-        amending = "requirements" in phase.checks and IMPACT_PHASE in self.meta.phases
         matter = Matter(self.project, self.slug, self.title, load_articles(self.project), self.audience)
         parts = [render_brief(matter, phase, [] if step else self.agenda) if whole or self.audience != "live" else ""]
         if step:
-            elaboration = roundtable.elaboration_text(self.project, self.slug, step, self.meta)
+            elaboration = elaboration_text(self.project, self.slug, step, self.meta)
             parts.append(elaboration or roundtable.step_text(self.project, step, self.agenda))
-            parts.append(f"The menu: {roundtable.MENU}" if self.audience == "live" else "")
-        return "\n\n".join(
-            filter(None, [*parts, (_AMENDING if amending else ""), feedback and roundtable.feedback_text(feedback)])
-        )
+            if self.audience == "live":
+                parts.append(f"The menu: {roundtable.MENU}")
+        if self._is_amending(phase):
+            parts.append(_AMENDING)
+        if feedback:
+            parts.append(roundtable.feedback_text(feedback))
+        return "\n\n".join(filter(None, parts))

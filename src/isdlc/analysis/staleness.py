@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from isdlc.backlog.meta import IMPACT_PHASE, PLANNED, Meta
-from isdlc.gates.impact import planned
+from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.project import git
 from isdlc.project.errors import Choice, Question

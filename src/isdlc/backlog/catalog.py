@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from isdlc.backlog.cache import remembered
-from isdlc.backlog.document import Document
-from isdlc.backlog.entry import Entry
 from isdlc.backlog.item import Item
+from isdlc.backlog.lines.document import Document
+from isdlc.backlog.lines.entry import Entry
 from isdlc.backlog.meta import Meta, read_meta
 from isdlc.backlog.slugs import slugify, unused
 from isdlc.project.errors import Refusal

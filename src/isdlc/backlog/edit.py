@@ -4,9 +4,9 @@ from bisect import bisect_right
 from copy import deepcopy
 
 from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.document import COMPLETED, OPEN
 from isdlc.backlog.draft import Draft
 from isdlc.backlog.item import Item
+from isdlc.backlog.lines.document import COMPLETED, OPEN
 from isdlc.backlog.planning import Plan, apply_plan
 from isdlc.backlog.resolve import resolve, titled
 from isdlc.backlog.store import adopt, editing, rewind, save, stored

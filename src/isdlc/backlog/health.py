@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.entry import MARKERS, Entry
 from isdlc.backlog.item import Item
+from isdlc.backlog.lines.entry import MARKERS, Entry
 from isdlc.backlog.planning import path_between
 from isdlc.backlog.store import adopt, editing, marked_status
 from isdlc.project.layout import BACKLOG, ITEMS, Project

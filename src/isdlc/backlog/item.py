@@ -3,7 +3,7 @@
 import sys
 from typing import NamedTuple
 
-from isdlc.backlog.entry import MARKERS, Entry
+from isdlc.backlog.lines.entry import MARKERS, Entry
 from isdlc.backlog.meta import Meta
 from isdlc.project.errors import Refusal
 from isdlc.project.text import inline

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from isdlc.backlog.cache import remembered
 from isdlc.backlog.catalog import Catalog, Pair
-from isdlc.backlog.document import COMPLETED, OPEN, Document
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.item import Summary
+from isdlc.backlog.lines.document import COMPLETED, OPEN, Document
 from isdlc.backlog.planning import unfinished, urgency
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import BACKLOG

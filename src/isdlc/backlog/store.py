@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.draft import new_draft
-from isdlc.backlog.entry import Entry, entry_text
 from isdlc.backlog.item import Item
+from isdlc.backlog.lines.entry import Entry, entry_text
 from isdlc.backlog.meta import Meta, write_meta
 from isdlc.backlog.slugs import slugify
 from isdlc.project.errors import Refusal

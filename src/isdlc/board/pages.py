@@ -13,7 +13,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
 from isdlc.project.layout import DRAFT, IMPACT, ITEMS, REPORT, REQUIREMENTS
 from isdlc.project.text import clip, one_line
-from isdlc.workflow.proof import Proven, proven
+from isdlc.workflow.finishing.so_far import Proven, proven
 
 Document = dict[str, Any]
 _FIRST = (REPORT, DRAFT, "bug-report.md", REQUIREMENTS, IMPACT)

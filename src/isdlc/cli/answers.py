@@ -2,7 +2,7 @@
 
 import msgspec
 
-from isdlc.cli.command import BLOCKED, FINE, WAITING, Line, Reply, notes
+from isdlc.cli.reply import BLOCKED, FINE, WAITING, Line, Reply, next_step, notes
 from isdlc.gates.blocker import describe_blockers
 from isdlc.phases.answer import Answer
 
@@ -34,4 +34,4 @@ def _lines(answer: Answer, progress: bool) -> list[Line]:
         lines.append(("", f"\n{answer.brief}\n"))
     if answer.blockers and (answer.brief or progress):
         lines.append(("bad", "The gate refused:"))
-    return [*lines, *blocker_lines(answer), ("strong", f"Next: {answer.next}")]
+    return [*lines, *blocker_lines(answer), next_step(answer.next)]

@@ -2,7 +2,7 @@
 
 import os
 
-from isdlc.cli.command import INTERRUPTED, REFUSED, USAGE
+from isdlc.cli.reply import INTERRUPTED, REFUSED, USAGE
 from isdlc.project.errors import RESUMES, USAGE_ERROR, Refusal
 
 

@@ -1,27 +1,18 @@
-"""How a command is declared."""
+"""How a command and its arguments are declared."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isdlc.cli.reply import Reply
+from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.files import LARGEST, decode, read_text
 from isdlc.project.layout import Project
 from isdlc.project.monorepo import find_project
 
-Line = tuple[str, str]  # a style's name, and text
 Argument = tuple[tuple[str, ...], dict[str, Any], object]
-FINE, REFUSED, USAGE, BLOCKED, WAITING, INTERRUPTED = 0, 1, 2, 3, 4, 130
-
-
-class Reply(NamedTuple):
-    document: object
-    lines: Callable[[], Sequence[Line]]
-    exit_code: int = FINE
-    then: list[str] | None = None  # a command to run in its place
 
 
 class Command(NamedTuple):
@@ -42,24 +33,11 @@ def flag(name: str, meaning: str, *aliases: str) -> Argument:
     return argument(name, *aliases, action="store_true", help=meaning)
 
 
-def at_terminal() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
-
-
-@cache
-def columns() -> int:
-    """Of the terminal; piped output is not cut to fit."""
-    terminal = next((stream for stream in (sys.stdout, sys.stderr) if stream.isatty()), None)
-    return (os.get_terminal_size(terminal.fileno()).columns or 80) if terminal else 1000
-
-
-def is_person() -> bool:
-    """At a terminal, and not in a shell that an agent runs."""
-    return at_terminal() and not {"CLAUDE_CODE_SESSION_ID", "ISDLC_PHASE"} & os.environ.keys()
-
-
-def may_prompt(args: Namespace) -> bool:
-    return at_terminal() and not args.json and not getattr(args, "yes", False)
+def required_name(args: Namespace, what: str) -> str:
+    """For a command with several actions, only some of which take one."""
+    if not args.name:
+        raise Refusal(USAGE_ERROR, f"{args.verb} {args.action} needs {what}.", f"Run `isdlc {args.verb} --help`.")
+    return str(args.name)
 
 
 def positive(text: str) -> int:
@@ -73,10 +51,6 @@ def read_input(path: str) -> str:
     if path != "-":
         return read_text(path)
     return decode(sys.stdin.buffer.read(LARGEST), "Standard input").removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def notes(texts: Sequence[str]) -> list[Line]:
-    return [("warn", f"Note: {text}") for text in texts]
 
 
 def item_names(**_: object) -> list[str]:

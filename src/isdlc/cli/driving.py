@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from isdlc.agents.loop import Attempt, Job, Loop
 from isdlc.cli.answers import blocker_lines
-from isdlc.cli.command import argument, at_terminal, flag, notes
+from isdlc.cli.command import argument, flag
+from isdlc.cli.reply import notes
+from isdlc.cli.terminal import at_terminal
 from isdlc.phases.answer import Answer
 from isdlc.project.config import load_config
 from isdlc.project.layout import Project

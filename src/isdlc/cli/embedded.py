@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isdlc.cli.boundary import explain
-from isdlc.cli.command import Line
 from isdlc.cli.output import Activity, refusal_lines
 from isdlc.cli.parser import command_for, parse, project_for
+from isdlc.cli.reply import Line
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import printable

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from isdlc.cli import output
 from isdlc.cli.boundary import explain
-from isdlc.cli.command import Reply, may_prompt
 from isdlc.cli.parser import command_for, parse, project_for
+from isdlc.cli.reply import Reply
+from isdlc.cli.terminal import may_prompt
 from isdlc.project.errors import Question
 
 

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, TextIO
 
-from isdlc.cli.command import Line, Reply, columns
+from isdlc.cli.reply import Line, Reply, next_step
+from isdlc.cli.terminal import columns
 from isdlc.project.errors import Refusal
 from isdlc.project.text import clip, one_line, printable
 
@@ -60,7 +61,7 @@ def reply(reply: Reply, as_json: bool) -> None:
 
 
 def refusal_lines(error: Refusal) -> list[Line]:
-    return [("bad", f"{error.code}: {error.message}"), ("", f"Next: {error.fix}")]
+    return [("bad", f"{error.code}: {error.message}"), next_step(error.fix)]
 
 
 def refusal(error: Refusal, as_json: bool) -> None:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
-from isdlc.cli.command import Command, columns
+from isdlc.cli.command import Command
+from isdlc.cli.terminal import columns
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project, find_root
 from isdlc.project.monorepo import find_project, top_of
@@ -46,15 +47,15 @@ COMMANDS = {
     "claim": "delivery.claim",
     "approve": "steps.approve",
     "waive": "steps.waive",
-    "discover": "customise.discover",
-    "skill": "customise.skill",
-    "project": "customise.project",
+    "discover": "discover.discover",
+    "skill": "skill.skill",
+    "project": "project.project",
     "update": "setup.update",
     "uninstall": "setup.uninstall",
     "plugin": "setup.plugin",
     "doctor": "setup.doctor",
     "completion": "setup.completion",
-    "demo": "setup.demo",
+    "demo": "demo.demo",
 }
 _OF_THE_REPOSITORY = ("project", "init", "update", "uninstall", "plugin", "demo", "completion", "board")
 
@@ -71,7 +72,7 @@ class _Parser(ArgumentParser):
 
 def load(verb: str) -> Command:
     module, name = COMMANDS[verb].split(".")
-    found: Command = getattr(import_module(f"isdlc.cli.{module}"), name)
+    found: Command = getattr(import_module(f"isdlc.cli.commands.{module}"), name)
     return found
 
 
@@ -83,7 +84,7 @@ def wants_menu(args: Namespace) -> bool:
 
 def command_for(args: Namespace) -> Command:
     if wants_menu(args):
-        from isdlc.cli.menu import show_menu
+        from isdlc.cli.commands.menu import show_menu
 
         return show_menu
     return load(args.verb)

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.resolve import find
-from isdlc.gates.tree import Trees
+from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import EVIDENCE, ITEMS, Project
-from isdlc.workflow.evidence import Evidence
+from isdlc.workflow.finishing.evidence import Evidence
 
 
 class Finished(NamedTuple):

@@ -29,6 +29,8 @@ class Standing(NamedTuple):
 
 
 class Errand(NamedTuple):
+    """Something that waits on a person."""
+
     key: str
     kind: str
     reason: str

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.store import editing
-from isdlc.gates.tree import Trees
+from isdlc.gates.trees.tree import Trees
 from isdlc.hosts.settings import install_settings, load_settings, our_hooks
 from isdlc.project import git, process
 from isdlc.project.config import load_config
@@ -18,10 +18,10 @@ from isdlc.project.locks import locked
 from isdlc.project.managed import digest
 from isdlc.project.monorepo import find_project
 from isdlc.project.worktrees import checkout_of
-from isdlc.scan.interpreters import VIRTUAL_ENVIRONMENTS
-from isdlc.workflow.begin import Options
-from isdlc.workflow.branch import is_installed, starting_point
-from isdlc.workflow.start import item_to_build
+from isdlc.scan.stack.interpreters import VIRTUAL_ENVIRONMENTS
+from isdlc.workflow.starting.options import Options
+from isdlc.workflow.starting.readiness import is_installed, starting_point
+from isdlc.workflow.starting.start import item_to_build
 
 _BROUGHT = "brought.json"  # in the worktree's cache; written last, so it also says that the set-up finished
 

@@ -3,29 +3,29 @@
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
+from isdlc.gates.artifacts.markdown import says_something
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.markdown import says_something
 from isdlc.gates.subject import Subject, Unreadable
 
 # Imported on use, so that an analysis never loads the test machinery.
 CHECKS = {
-    "requirements": ("requirements", "check"),
-    "impact": ("impact", "check"),
-    "architecture": ("design", "check_architecture"),
-    "interfaces": ("design", "check_interfaces"),
-    "modules": ("design", "check_modules"),
-    "strategy": ("strategy", "check"),
-    "red": ("red", "check"),
-    "green": ("green", "check"),
-    "lint": ("quality", "check_lint"),
-    "types": ("quality", "check_types"),
-    "coverage": ("coverage", "check"),
-    "rules": ("quality", "check_rules"),
-    "review": ("review", "check"),
-    "cause": ("goals", "check_cause"),
-    "reproduced": ("goals", "check_reproduced"),
-    "coverage-gain": ("goals", "check_coverage_gain"),
-    "upgraded": ("goals", "check_upgraded"),
+    "requirements": ("artifacts.requirements", "check"),
+    "impact": ("artifacts.impact", "check"),
+    "architecture": ("artifacts.design", "check_architecture"),
+    "interfaces": ("artifacts.design", "check_interfaces"),
+    "modules": ("artifacts.design", "check_modules"),
+    "strategy": ("artifacts.strategy", "check"),
+    "red": ("code.red", "check"),
+    "green": ("code.green", "check"),
+    "lint": ("code.quality", "check_lint"),
+    "types": ("code.quality", "check_types"),
+    "coverage": ("code.coverage", "check"),
+    "rules": ("code.quality", "check_rules"),
+    "review": ("artifacts.review", "check"),
+    "cause": ("code.goals", "check_cause"),
+    "reproduced": ("code.goals", "check_reproduced"),
+    "coverage-gain": ("code.goals", "check_coverage_gain"),
+    "upgraded": ("code.goals", "check_upgraded"),
 }
 NEEDS = {
     "strategy": "requirements",
@@ -57,7 +57,7 @@ def run_checks(
         if not (found and name in _COSTLY):
             run(_load(*CHECKS[name]))
     for command in commands:
-        run(_load("quality", "check_required"), command)
+        run(_load("code.quality", "check_required"), command)
     return list(dict.fromkeys(found))
 
 

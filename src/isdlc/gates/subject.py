@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from isdlc.gates.artifacts.markdown import Block, parse, says_something
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.markdown import Block, parse, says_something
 from isdlc.project.constitution import Article
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from isdlc.gates import suite
-from isdlc.gates.ledger import Ledger
 from isdlc.gates.record import Checkpoints
-from isdlc.gates.results import Run
-from isdlc.gates.scratch import environment_for, scratch_copy
-from isdlc.gates.suite import Place
-from isdlc.gates.versions import Versions
+from isdlc.gates.runs import suite
+from isdlc.gates.runs.ledger import Ledger
+from isdlc.gates.runs.results import Run
+from isdlc.gates.runs.suite import Place
+from isdlc.gates.trees.scratch import environment_for, scratch_copy
+from isdlc.gates.trees.versions import Versions
 from isdlc.project import process
 from isdlc.project.config import Config
 from isdlc.project.layout import Project
@@ -103,9 +103,19 @@ class Work(Versions):
 
         tell("")
         if tree == self.tree and self.is_on_disk and not in_copy:
-            suite.drop_bytecode(root, list(self.changes_since(self.checkpoints.base)))
+            _drop_bytecode(root, list(self.changes_since(self.checkpoints.base)))
             self.ran_in_place = True
             yield Place(root, own_code_first(root), tell)
         else:
             with scratch_copy(self.trees, tree, (name for name in self.outside if name not in without)) as copy:
                 yield Place(copy, environment_for(copy, root), tell)
+
+
+def _drop_bytecode(root: Path, paths: list[str]) -> None:
+    """Python trusts bytecode whose source has the same size and second, which a quick edit can have."""
+    for path in paths:
+        file = root / path
+        if file.suffix == ".py" and (cache := file.parent / "__pycache__").is_dir():
+            for compiled in cache.iterdir():
+                if compiled.name.startswith(f"{file.stem}."):
+                    compiled.unlink(missing_ok=True)

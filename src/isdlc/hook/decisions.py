@@ -5,7 +5,8 @@ from isdlc.hook.conversation import Event
 from isdlc.hook.outputs import Output, answer_directly, context
 from isdlc.hook.requests import delegate
 from isdlc.project.errors import Refusal
-from isdlc.workflow import decisions
+from isdlc.workflow.menu import questions
+from isdlc.workflow.steering import decisions
 
 
 def by_own_skill(event: Event, verb: str, reason: str) -> Output:
@@ -17,7 +18,7 @@ def by_answer(event: Event) -> Output | None:
     """The model words the question, so an answer counts only if the words are ours."""
     menus.person_spoke(event)
     answers = event.data.get("tool_response", {}).get("answers", {})
-    for verb, question in decisions.questions(event.project).items():
+    for verb, question in questions(event.project).items():
         if answers.get(question) == verb.capitalize():
             return _decide(event, verb, f'Chose "{verb.capitalize()}" when asked: {question}', "an answer")
     return None

@@ -8,6 +8,7 @@ from isdlc.cli.parser import parse
 from isdlc.hook import menus
 from isdlc.hook.conversation import Event
 from isdlc.hook.outputs import Output, decide
+from isdlc.hook.shell import isdlc_commands
 from isdlc.hook.words import DELEGATED, to_argv, verb_of
 from isdlc.project.errors import Refusal
 
@@ -28,7 +29,7 @@ def before_skill(event: Event, skill: str, text: str) -> Output | None:
 
 def before_shell(event: Event) -> Output | None:
     """`isdlc advance` needs no guard here, since it is the gate."""
-    for argv in _isdlc_commands(str(event.given.get("command", ""))):
+    for argv in isdlc_commands(str(event.given.get("command", ""))):
         verb = verb_of(shlex.join(argv))
         if verb in PERSONS_VERBS or "--merge" in argv:
             return decide("deny", only_a_person(event, verb if verb in PERSONS_VERBS else "merge"))
@@ -75,7 +76,7 @@ def before_scheduling(event: Event) -> Output | None:
 
 
 def only_a_person(event: Event, verb: str) -> str:
-    from isdlc.workflow.decisions import questions
+    from isdlc.workflow.menu import questions
 
     if verb in ("merge", "pr"):
         return f"Only a person can do that. They run the isdlc command `{verb}` at a terminal."
@@ -88,7 +89,7 @@ def only_a_person(event: Event, verb: str) -> str:
 
 def _gate_unmet(event: Event) -> str:
     from isdlc.gates.blocker import describe_blockers
-    from isdlc.workflow.advance import advance, gate_check
+    from isdlc.workflow.advancing.advance import advance, gate_check
     from isdlc.workflow.state import NO_BUILD
 
     try:
@@ -99,18 +100,3 @@ def _gate_unmet(event: Event) -> str:
     except Refusal as refusal:
         return "" if refusal.code == NO_BUILD else refusal.in_full
     return f"{answer.summary}\n{describe_blockers(answer.blockers)}\nNext: {answer.next}"
-
-
-def _isdlc_commands(line: str) -> list[list[str]]:
-    lexer = shlex.shlex(line.replace("\n", ";"), posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    commands: list[list[str]] = [[]]
-    with suppress(ValueError):
-        for word in lexer:
-            if word and not word.strip(lexer.punctuation_chars):
-                if word[0] == ">" and commands[-1][-1:] == ["2"]:
-                    commands[-1].pop()
-                commands.append([])
-            elif commands[-1] or not re.match(r"\w+=", word):
-                commands[-1].append(word)
-    return [words[1:] for words in commands if words and words[0].rpartition("/")[2] == "isdlc"]

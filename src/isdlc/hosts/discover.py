@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from isdlc.hosts.init import fill_in_test_command, init
-from isdlc.hosts.placing import Piece, place
+from isdlc.hosts.drafts import fill_in_test_command
+from isdlc.hosts.init import init
+from isdlc.hosts.placing import Piece, edit_notes, place
 from isdlc.phases.briefs import ASKING, Audience
 from isdlc.project.config import Suite
 from isdlc.project.constitution import constitution_path, is_template
@@ -13,8 +14,8 @@ from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import CONSTITUTION, OVERVIEW, Project
 from isdlc.project.locks import locked
 from isdlc.project.text import inline
-from isdlc.scan import overview
-from isdlc.scan.stack import detect
+from isdlc.scan.stack import overview
+from isdlc.scan.stack.detect import detect
 
 PROPOSAL = "docs/isdlc/constitution.proposed.md"
 
@@ -41,8 +42,7 @@ def discover(project: Project) -> Discovery:
     page = Piece(OVERVIEW, "# This project\n\n" + "".join(f"- {inline(line)}\n" for line in describe(facts)))
     with locked(project, "setup"):
         written = place(project, [page])
-    kept = [f"{OVERVIEW} has your edits, so it was left as it is."] if page.is_edited(project) else []
-    return Discovery(facts, [*completed, *setup.written, *written], [*setup.notes, *kept])
+    return Discovery(facts, [*completed, *setup.written, *written], [*setup.notes, *edit_notes(project, [page])])
 
 
 def describe(facts: dict[str, list[str]]) -> list[str]:

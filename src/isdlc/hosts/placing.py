@@ -31,6 +31,10 @@ class Piece(NamedTuple):
         return None if self.is_edited(project) or new.split() == text.split() else new
 
 
+def edit_notes(project: Project, pieces: list[Piece]) -> list[str]:
+    return [f"{piece.path} has your edits, so it was left as it is." for piece in pieces if piece.is_edited(project)]
+
+
 def place(project: Project, pieces: list[Piece]) -> list[str]:
     written = []
     for piece in pieces:

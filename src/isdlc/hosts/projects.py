@@ -5,7 +5,8 @@ from pathlib import Path
 from posixpath import basename, dirname
 
 from isdlc.backlog.slugs import slugify, unused
-from isdlc.hosts.init import init, write_constitution
+from isdlc.hosts.drafts import write_constitution
+from isdlc.hosts.init import init
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import Project
@@ -13,8 +14,8 @@ from isdlc.project.locks import locked
 from isdlc.project.monorepo import REGISTRY, SELECTION, find_project, registered
 from isdlc.project.toml_files import write_table
 from isdlc.scan.files import project_files
-from isdlc.scan.runners import BY_MANIFEST
-from isdlc.scan.stack import NOT_PRODUCT
+from isdlc.scan.stack.detect import NOT_PRODUCT
+from isdlc.scan.stack.runners import BY_MANIFEST
 
 
 def add_project(top: Project, folder: Path, name: str | None) -> str:

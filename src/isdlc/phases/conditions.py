@@ -43,7 +43,8 @@ def parse_condition(text: str) -> Condition:
         if not value.isdecimal() if FACTS[fact] is int else found[3]:
             raise ValueError(f"`{fact}` is {'a number' if FACTS[fact] is int else 'text, so use == or !='}")
         condition[-1].append(Comparison(fact, found[2] or found[3], FACTS[fact](value)))
-        condition += [[]] if (found[7] or "").lower() in ("or", "||") else []
+        if (found[7] or "").lower() in ("or", "||"):
+            condition.append([])
         at = found.end()
     return condition if condition[0] else []
 

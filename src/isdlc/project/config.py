@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
 from isdlc.project.toml_files import Section, read_toml
 
@@ -130,3 +131,11 @@ class Config(Section, frozen=True):
 def load_config(project: Project) -> Config:
     path = project.root / CONFIG
     return read_toml(path, Config) if path.exists() else Config()
+
+
+def require_settings(project: Project) -> Config:
+    settings = load_config(project)
+    if not settings.all_suites:
+        fix = f"Run `isdlc discover`, or set tests.command in {CONFIG}."
+        raise Refusal("ERR-BUILD-004", "There is no test command, so nothing could be proven.", fix)
+    return settings

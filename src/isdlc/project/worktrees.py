@@ -20,10 +20,9 @@ def same_project_elsewhere(root: Path) -> list[Path]:
     if not top:
         return []
     shared = _shared_dir(top)
-    linked = [_pointed_at(file).parent for file in sorted(shared.glob("worktrees/*/gitdir"))]
-    others = [
-        folder for folder in (*([shared.parent] if shared.name == ".git" else []), *linked) if folder != top.resolve()
-    ]
+    checkouts = [shared.parent] if shared.name == ".git" else []  # a bare repository has no main one
+    checkouts += [_pointed_at(file).parent for file in sorted(shared.glob("worktrees/*/gitdir"))]
+    others = [folder for folder in checkouts if folder != top.resolve()]
     return [folder / root.relative_to(top) for folder in others if (folder / ".git").exists()]
 
 

@@ -10,13 +10,13 @@ from isdlc.backlog.planning import overlaps
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
-from isdlc.scan.history import History, load_history
-from isdlc.scan.index import CodeIndex
 from isdlc.scan.kinds import is_test_like
-from isdlc.scan.neighbours import importers, tests_for
-from isdlc.scan.ranking import Match, rank
-from isdlc.scan.request import Request
 from isdlc.scan.scope import Scope, scope_of_request
+from isdlc.scan.search.history import History, load_history
+from isdlc.scan.search.index import CodeIndex
+from isdlc.scan.search.neighbours import importers, tests_for
+from isdlc.scan.search.ranking import Match, rank
+from isdlc.scan.search.request import Request
 
 _LIKELY = 0.25  # of the best file's score
 _SHOWN = 5

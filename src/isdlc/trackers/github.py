@@ -12,8 +12,8 @@ from isdlc.project.config import GitHub
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
 from isdlc.project.text import clip, one_line
-from isdlc.trackers import remote
 from isdlc.trackers.http import Client
+from isdlc.trackers.repository import Repository, api_address, is_github, project_repository, token_for
 from isdlc.trackers.tracker import MISSING, MOST_PAGES, UNREACHABLE, plain_title
 
 _SEARCH_CAP = 1000
@@ -53,7 +53,7 @@ class GitHubIssues:
         self._project = project
         self._settings = settings
         self._patience = patience
-        self._home = remote.project_repository(project, settings)
+        self._home = project_repository(project, settings)
         self._clients: dict[str, Client] = {}
         self._last_write = 0.0
 
@@ -104,7 +104,7 @@ class GitHubIssues:
         client.read(client.send("PATCH", f"repos/{repository.name}/issues/{number}", body=change), _Issue)
         self._last_write = time.time()
 
-    def require_repository(self) -> remote.Repository:
+    def require_repository(self) -> Repository:
         return self._locate("GH-0")[0]
 
     def pull_request(self, head: str, base: str, title: str, body: str) -> str:
@@ -117,9 +117,9 @@ class GitHubIssues:
             return client.read(client.send("PATCH", f"{path}/{known[0].number}", body=text), _Pull).html_url
         return client.read(client.send("POST", path, body=text | {"head": head, "base": base}), _Pull).html_url
 
-    def _locate(self, ticket_id: str) -> tuple[remote.Repository, int]:
+    def _locate(self, ticket_id: str) -> tuple[Repository, int]:
         if foreign := re.fullmatch(r"([^/]+)/(.+)#(\d+)", ticket_id):
-            return remote.Repository(foreign[1], foreign[2]), int(foreign[3])
+            return Repository(foreign[1], foreign[2]), int(foreign[3])
         if not self._home:
             fix = f"Add a GitHub remote, or set github.repo in {CONFIG}; for Enterprise, github.url or GH_HOST too."
             raise Refusal(UNREACHABLE, "No GitHub repository is known for this project.", fix)
@@ -127,16 +127,16 @@ class GitHubIssues:
 
     def _client(self, host: str) -> Client:
         if host not in self._clients:
-            if not remote.is_github(host, self._settings):
+            if not is_github(host, self._settings):
                 raise Refusal(UNREACHABLE, f"{host} is not known to be GitHub.", "If it is, set GH_HOST.")
-            token = remote.token_for(host)
-            address = remote.api_address(host, self._settings)
+            token = token_for(host)
+            address = api_address(host, self._settings)
             accept = "application/vnd.github+json"
             self._clients[host] = Client(self._project, address, token and f"Bearer {token}", self._patience, accept)
         return self._clients[host]
 
 
-def id_of_url(url: str, home: remote.Repository | None) -> str:
+def id_of_url(url: str, home: Repository | None) -> str:
     _, _, host, owner, name, _, number, *_ = re.split(r"[/?#]", url)
     repository = (host.lower().removeprefix("www."), f"{owner}/{name}".lower())
     return (

@@ -27,10 +27,11 @@ def parse_reference(project: Project, text: str) -> Ticket | None:
         ours = text.startswith(f"{config.jira.url.rstrip('/')}/") if config.jira.url else True
         return Ticket("jira", key[1], url=text) if ours else None
     if issue := re.match(r"https?://(?:www\.)?([\w.:-]+)/[\w.-]+/[\w.-]+/issues/\d{1,9}(?=$|[/?#])", text):
-        from isdlc.trackers import github, remote
+        from isdlc.trackers import github
+        from isdlc.trackers.repository import is_github, project_repository
 
-        if remote.is_github(issue[1].lower(), config.github):
-            home = remote.project_repository(project, config.github)
+        if is_github(issue[1].lower(), config.github):
+            home = project_repository(project, config.github)
             return Ticket("github", github.id_of_url(issue[0], home), url=issue[0])
     return None
 

@@ -47,3 +47,16 @@ def menu(project: Project) -> Menu:
             Option("Upgrade", "upgrade", "TARGET"),
         ],
     )
+
+
+def questions(project: Project) -> dict[str, str]:
+    """By verb, the exact words in which a person may be asked for a decision that is open now."""
+    build = load_state(project).active_workflow
+    if not build:
+        return {}
+    waivable = ", ".join(f"{b.code} for {b.waivable}" for b in build.blockers if b.waivable)
+    wordings = {
+        "approve": build.waiting and f"{build.waiting} Let {build.id} go on?",
+        "waive": waivable and f"Waive {waivable} in {build.id}?",
+    }
+    return {verb: words for verb, words in wordings.items() if words}

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from isdlc.gates.test_paths import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
+from isdlc.gates.trees.paths import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
 from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, EVIDENCE, ITEMS, META, REPORT, REQUIREMENTS, REVIEW
 from isdlc.workflow.build import Build
 

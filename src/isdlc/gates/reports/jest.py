@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from isdlc.gates.results import Report
+from isdlc.gates.runs.results import Report
 
 
 def read(path: Path, root: Path, report: Report) -> None:

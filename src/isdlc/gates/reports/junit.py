@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-from isdlc.gates.results import Report
+from isdlc.gates.runs.results import Report
 
 
 def read(path: Path, root: Path, report: Report) -> None:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from posixpath import dirname
 
-from isdlc.gates.results import Outcome, Report
+from isdlc.gates.runs.results import Outcome, Report
 
 _OUTCOMES: dict[str, Outcome] = {"ok": "passed", "failed": "failed", "ignored": "skipped"}
 

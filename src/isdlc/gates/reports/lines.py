@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from isdlc.gates.results import Report
+from isdlc.gates.runs.results import Report
 
 
 def read(path: Path, root: Path, report: Report) -> None:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from isdlc.gates.results import EVERYTHING, Report
+from isdlc.gates.runs.results import EVERYTHING, Report
 
 _POINT = r"(\s*)(not )?ok\b\s*(\d*)\s*-?\s*((?:\\.|[^#])*?)\s*(?:#\s*(.*))?"
 

@@ -1,0 +1,1 @@
+"""BACKLOG.md itself: reading its lines, editing them in place, and merging two versions."""

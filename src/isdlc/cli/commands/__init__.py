@@ -1,0 +1,1 @@
+"""The commands. Each imports the engine only when it runs, since `--help` loads them all."""

@@ -1,0 +1,67 @@
+"""A merge that is made and tested away from every checkout."""
+
+import tempfile
+from pathlib import Path
+
+from isdlc.backlog.lines.merging import merge_backlogs
+from isdlc.delivery.finished import Finished
+from isdlc.gates.blocker import Blocker
+from isdlc.gates.record import Checkpoints
+from isdlc.gates.runs.ledger import Ledger
+from isdlc.gates.trees.tree import Trees
+from isdlc.gates.work import Work
+from isdlc.project import git
+from isdlc.project.config import require_settings
+from isdlc.project.errors import Refusal
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import BACKLOG, Project
+from isdlc.project.text import clip, one_line, some
+
+AS_IT_WAS = "Nothing was changed."
+
+
+def merge_commit(project: Project, build: Finished, old: str) -> str:
+    """Made in a throwaway clone that shares the objects, so that a conflict or a kill leaves nothing behind."""
+    evidence, prefix = build.evidence, Trees(project.root).prefix
+    shared = git.git(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    name, address = git.committer(project.root)
+    with tempfile.TemporaryDirectory(prefix="isdlc-merge-", ignore_cleanup_errors=True) as folder:
+        trial = Path(folder)
+        git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", shared, ".")
+        git.git(trial, "checkout", "--quiet", "--detach", old)
+        identity = ("-c", f"user.name={name}", "-c", f"user.email={address}")
+        git.ask(trial, *identity, "merge", "--no-ff", "--no-commit", build.tip)
+        conflicts = set(git.split(git.git(trial, "diff", "-z", "--name-only", "--diff-filter=U")))
+        if (backlog := prefix + BACKLOG) in conflicts:
+            merged = merge_backlogs(*(git.stored_text(trial, f":{stage}:{backlog}") or "" for stage in (1, 2, 3)))
+            if merged is not None:
+                write_atomic(trial / backlog, merged)
+                git.git(trial, "add", "--", backlog)
+                conflicts.remove(backlog)
+        if conflicts:
+            message = (
+                f"{evidence.branch} conflicts with {evidence.base_branch} in {some(sorted(conflicts))}. {AS_IT_WAS}"
+            )
+            raise Refusal(
+                "ERR-MERGE-004", message, "Merge it yourself, or resolve that on its branch and build it again."
+            )
+        git.git(trial, "rev-parse", "--verify", "MERGE_HEAD")
+        subject = f"Merge {evidence.id}: {clip(one_line(evidence.title), 60)}"
+        git.git(trial, *identity, "commit", "--quiet", "--no-verify", "--file=-", stdin=subject)
+        git.git(project.root, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", folder, "HEAD")
+        return git.git(trial, "rev-parse", "HEAD")
+
+
+def blockers_after(project: Project, old: str, new: str) -> list[Blocker]:
+    trees = Trees(project.root)
+    marks = Checkpoints.at(trees.of_commit(old))
+    with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
+        work = Work(project, require_settings(project), marks, Ledger(Path(folder)), trees.of_commit(new))
+        run = work.run(work.tree)
+        if not run.fault and run.failures and run.failing_since(work.baseline):
+            run = work.retry(work.tree)
+        if run.fault:
+            return [run.fault]
+        broken = run.failing_since(work.baseline) if run.failures else []  # a green run needs no baseline
+    fix = "The branch and its base each pass alone, so look at how they meet."
+    return [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]

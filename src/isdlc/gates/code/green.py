@@ -1,0 +1,79 @@
+"""Phase 06: the whole suite passes, named tests included, and none is lost, skipped or weakened."""
+
+from collections.abc import Iterator
+
+from isdlc.gates.artifacts.strategy import Strategy, strategy_of
+from isdlc.gates.blocker import RERUN, WAIVE, Blocker
+from isdlc.gates.code import replay
+from isdlc.gates.code.losses import lost, retired
+from isdlc.gates.code.red import state_of
+from isdlc.gates.runs.results import EVERYTHING, Run, names
+from isdlc.gates.subject import Subject
+from isdlc.gates.work import Work
+from isdlc.project.text import counted, some
+
+
+def check(subject: Subject) -> Iterator[Blocker]:
+    work, strategy = subject.code, strategy_of(subject)
+    run = work.run(work.tree)
+    failing = _failing(work, run, strategy)
+    if failing and all(work.baseline.tests.get(test) == "passed" and test not in run.blind for test in failing):
+        run = work.retry(work.tree)
+    if run.fault:
+        yield run.fault
+        return
+    _take_notes(subject, run, strategy)
+    found = [*_check_failures(work, run, strategy), *_check_presence(work, run, strategy)]
+    yield from [blocker for blocker in found if not work.waived(blocker.code, blocker.waivable)] or replay.check(
+        subject, run
+    )
+
+
+def _failing(work: Work, run: Run, strategy: Strategy) -> list[str]:
+    """A criterion's test is never tolerated."""
+    new = set(run.failing_since(work.baseline))
+    return [test for test in run.failures if test in new or any(names(name, test) for name in strategy.named)]
+
+
+def _take_notes(subject: Subject, run: Run, strategy: Strategy) -> None:
+    work = subject.code
+    for name, criterion in work.checkpoints.declared.changed.items():
+        subject.note(f"Changed expectation, declared for {criterion}: {name}.")
+    if tolerated := sorted(run.failures.keys() - _failing(work, run, strategy)):
+        subject.note(f"{counted(len(tolerated), 'test')} failed before the build and still do: {some(tolerated)}.")
+    if run.flaky:
+        subject.note(f"Flaky, having both failed and passed on this very code: {some(run.flaky)}.")
+    for command in run.blind:
+        subject.note(
+            f"{command} writes no report, so only its exit code was seen. "
+            "It is not proven that the named tests ran, or that none was lost or skipped."
+        )
+
+
+def _check_failures(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocker]:
+    failing = _failing(work, run, strategy)
+    for test in failing:
+        what = "The code" if test == EVERYTHING else test
+        fault = "does not load" if test in run.unloaded else "fails"
+        yield Blocker("test-failing", f"{what} {fault}: {run.failures[test]}", f"Mend the code. {RERUN}")
+    if run.failures and not failing and run.exit_code != work.baseline.exit_code:
+        message = f"The test command exited {run.exit_code}, not {work.baseline.exit_code} as before the build."
+        yield Blocker("run-broken", message, "Run it, and mend what stops it.")
+
+
+def _check_presence(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocker]:
+    baseline, declared = work.baseline, work.checkpoints.declared.changed
+    red = work.run(work.checkpoints.red) if work.checkpoints.red else baseline
+    gone = {
+        blocker.waivable: blocker
+        for before, excused in ((baseline, list(declared)), (red, retired(declared, baseline, red)))
+        for blocker in lost(work, before, run, excused, WAIVE)
+    }
+    yield from gone.values()
+    for criterion, named in strategy.tests.items():
+        for name in named:
+            state = state_of(work, run, name)
+            told = any(names(name, test) for test in gone if not work.waived(gone[test].code, test))
+            if state in ("missing", "skipped") and not told:
+                message = f"{criterion} names {name}, which {'is skipped' if state == 'skipped' else 'did not run'}."
+                yield Blocker("criterion-untested", message, "Make it run, or correct its name in test-strategy.md.")

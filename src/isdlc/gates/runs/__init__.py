@@ -1,0 +1,1 @@
+"""Running a suite, and keeping what it showed."""

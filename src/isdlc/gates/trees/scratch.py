@@ -1,0 +1,50 @@
+"""A throwaway copy of a tree, in which tests can run without touching the user's."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+from isdlc.gates.trees.tree import Trees
+from isdlc.project.files import MEGABYTE
+from isdlc.project.layout import BACKLOG, CACHE, ITEMS
+from isdlc.project.worktrees import python_path
+from isdlc.scan.kinds import is_by_product
+
+_MOST_FILES_COPIED = 2000
+_MOST_BYTES_COPIED = 50 * MEGABYTE
+
+
+@contextmanager
+def scratch_copy(trees: Trees, tree: str, borrowed: Iterable[str]) -> Iterator[Path]:
+    """`borrowed` is what git does not hold but a run may need: environments, generated code, local settings."""
+    with tempfile.TemporaryDirectory(prefix="isdlc-replay-", ignore_cleanup_errors=True) as folder:
+        root = trees.export(tree, Path(folder).resolve())
+        for path in (*borrowed, BACKLOG, ITEMS):
+            if (trees.root / path).exists() and not os.path.lexists(root / path):
+                with suppress(OSError):  # Windows may refuse links; the control run then shows it
+                    _borrow(path, trees.root / path, root / path)
+        yield root
+
+
+def _borrow(path: str, original: Path, copy: Path) -> None:
+    """Copied where that is cheap, so that a replay cannot write to it. Build output is made afresh."""
+    is_environment = original.name == "node_modules" or (original / "pyvenv.cfg").exists()
+    if original.is_dir() and not is_environment and (is_by_product(path) or original.name == "target"):
+        return
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    files = [] if is_environment else list(islice(original.rglob("*"), _MOST_FILES_COPIED)) or [original]
+    if not 0 < len(files) < _MOST_FILES_COPIED or sum(file.lstat().st_size for file in files) > _MOST_BYTES_COPIED:
+        copy.symlink_to(original, original.is_dir())
+    elif original.is_dir():
+        shutil.copytree(original, copy, symlinks=True)
+    else:
+        shutil.copy2(original, copy)
+
+
+def environment_for(copy: Path, original: Path) -> dict[str, str]:
+    # Rust's dependencies are built once for all replays.
+    return python_path(copy) | {"CARGO_TARGET_DIR": str(original / CACHE / "cargo")}

@@ -1,0 +1,1 @@
+"""What a project is written in, what it depends on, and how it is checked."""

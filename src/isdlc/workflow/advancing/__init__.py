@@ -1,0 +1,1 @@
+"""How a build moves through its gates."""

@@ -1,0 +1,1 @@
+"""What a build leaves behind, and how that is checked again."""

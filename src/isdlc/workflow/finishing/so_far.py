@@ -1,0 +1,67 @@
+"""How far an item is proven, for showing. It runs nothing: a result that is not in the ledger is not known."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from isdlc.gates.artifacts.impact import planned
+from isdlc.gates.artifacts.requirements import Criterion, criteria_of
+from isdlc.gates.artifacts.strategy import strategy_of
+from isdlc.gates.runs.ledger import RESULTS, Ledger, NeedsRun
+from isdlc.gates.subject import Unreadable
+from isdlc.gates.work import Work
+from isdlc.phases.definition import Workflow, load_workflow
+from isdlc.phases.gate import subject_of
+from isdlc.project.errors import Refusal
+from isdlc.project.layout import CACHE, Project
+from isdlc.workflow.build import Build
+from isdlc.workflow.finishing.evidence import Proof, Trace, read_evidence, seen_green, seen_red
+
+
+class Proven(NamedTuple):
+    workflow: Workflow
+    passed: dict[str, str]  # phase -> when
+    criteria: list[Trace]
+    planned: list[str]
+    changed: dict[str, str] | None  # None before any build
+    waivers: list[str]
+    attention: list[str]
+
+
+def proven(project: Project, slug: str, build: Build | None, finished: bool) -> Proven:
+    evidence = None
+    with suppress(OSError, msgspec.DecodeError, Refusal):
+        evidence = read_evidence(project, slug) if finished else None
+    workflow = build.workflow if build else load_workflow(project, evidence.type if evidence else "feature")
+    work = None
+    if build:
+        work = Work(project, build.settings, build.checkpoints, Ledger(project.root / CACHE / RESULTS, role="looking"))
+    subject = subject_of(project, slug, workflow, work)
+    plan: list[str] = []
+    criteria: list[Criterion] = []
+    named: dict[str, list[str]] = {}
+    with suppress(Unreadable):
+        criteria = criteria_of(subject)
+        named = strategy_of(subject).tests
+    with suppress(Unreadable):
+        plan = list(planned(subject))
+    if evidence:
+        waivers = list(map(str, evidence.waivers))
+        rest = [note for note in evidence.attention if note not in waivers]
+        return Proven(workflow, evidence.phases, evidence.criteria, plan, evidence.files, waivers, rest)
+
+    def proof(name: str) -> Proof:
+        red = green = False
+        with suppress(NeedsRun, Refusal):
+            red = seen_red(subject, name)
+            green = seen_green(subject, name)
+        return Proof(name, red, green)
+
+    traces = [Trace(name, text, list(map(proof, named.get(name, [])))) for name, text in criteria]
+    if not (build and work):
+        return Proven(workflow, {}, traces, plan, None, [], [])
+    waivers = list(map(str, build.checkpoints.waivers))
+    return Proven(
+        workflow, build.passed, traces, plan, work.changes_since(build.checkpoints.base), waivers, build.history
+    )

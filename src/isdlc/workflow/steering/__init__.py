@@ -1,0 +1,1 @@
+"""What interrupts a build: approving, waiving, going back and cancelling."""
