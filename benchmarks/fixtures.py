@@ -30,7 +30,7 @@ WORDS = [
 
 def clean_environment(home, *path):
     """A private home and nothing of the caller's but its PATH."""
-    Path(home, ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
+    Path(home, ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")
     search = os.pathsep.join([*map(str, path), os.environ["PATH"]])
     os.environ.clear()
     os.environ.update(HOME=str(home), PATH=search, LANG="C.UTF-8", DO_NOT_TRACK="1", OPENSPEC_TELEMETRY="0")
@@ -61,7 +61,7 @@ def ours(root, count):
         write(root / f"docs/requirements/{slug}/draft.md", f"# {title}\n")
         lines.append(f"- 1.{number} [ ] {title} -> [requirements](docs/requirements/{slug}/)\n")
     write(root / "BACKLOG.md", f"# Backlog\n\n## Open\n\n{''.join(lines)}\n## Completed\n")
-    shell(root, "rm -r docs/requirements/template && git add -A && git -c gc.auto=0 commit -qm items")
+    shell(root, "rm -r docs/requirements/template && git add -A && git commit -qm items")
 
 
 def backlog_md(root, count):
@@ -71,7 +71,7 @@ def backlog_md(root, count):
         fields = f"id: TASK-{number}\ntitle: {title}\nstatus: To Do\nassignee: []\ncreated_date: '2026-01-01 00:00'\n"
         name = f"task-{number} - {title.replace(' ', '-')}.md"
         write(root / "backlog/tasks" / name, f"---\n{fields}labels: []\ndependencies: []\n---\n")
-    shell(root, "git add -A && git -c gc.auto=0 commit -qm items")
+    shell(root, "git add -A && git commit -qm items")
 
 
 def openspec(root, count):
@@ -80,4 +80,4 @@ def openspec(root, count):
         folder = root / "openspec/changes" / title.replace(" ", "-")
         write(folder / ".openspec.yaml", "schema: spec-driven\ncreated: 2026-01-01\n")
         write(folder / "proposal.md", f"## Why\n{title}\n## What Changes\n- {title}\n")
-    shell(root, "git add -A && git -c gc.auto=0 commit -qm items")
+    shell(root, "git add -A && git commit -qm items")
