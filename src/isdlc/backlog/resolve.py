@@ -55,7 +55,7 @@ def ticketed(catalog: Catalog, ticket: str) -> list[Pair]:
     return [
         (slug, entry)
         for slug, entry in catalog.pairs
-        if slug in owners or (entry and ticket_key(entry.ticket or "") == key)
+        if slug in owners or (entry and entry.ticket and ticket_key(entry.ticket) == key)
     ]
 
 

@@ -16,18 +16,22 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, Project
 from isdlc.project.text import clip, one_line, some
+from isdlc.project.worktrees import prefix_of
 
+_SPARSE = "--config=core.sparseCheckout=true"
 AS_IT_WAS = "Nothing was changed."
 
 
 def merge_commit(project: Project, build: Finished, old: str) -> str:
     """Made in a throwaway clone that shares the objects, so that a conflict or a kill leaves nothing behind."""
-    evidence, prefix = build.evidence, Trees(project.root).prefix
+    evidence, prefix = build.evidence, prefix_of(project.root)
     shared = git.git(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
     name, address = git.committer(project.root)
     with tempfile.TemporaryDirectory(prefix="isdlc-merge-", ignore_cleanup_errors=True) as folder:
         trial = Path(folder)
-        git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", shared, ".")
+        git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", _SPARSE, shared, ".")
+        # Sparse, since git merges without the files, and writing them out would take most of the time.
+        write_atomic(trial / ".git/info/sparse-checkout", f"{BACKLOG}\n.gitattributes\n")
         git.git(trial, "checkout", "--quiet", "--detach", old)
         identity = ("-c", f"user.name={name}", "-c", f"user.email={address}")
         git.ask(trial, *identity, "merge", "--no-ff", "--no-commit", build.tip)

@@ -17,7 +17,7 @@ from isdlc.project.layout import BACKLOG, CACHE, ITEMS, Project, is_own_document
 from isdlc.project.locks import locked
 from isdlc.project.managed import digest
 from isdlc.project.monorepo import find_project
-from isdlc.project.worktrees import checkout_of
+from isdlc.project.worktrees import checkout_of, prefix_of
 from isdlc.scan.stack.interpreters import VIRTUAL_ENVIRONMENTS
 from isdlc.workflow.starting.options import Options
 from isdlc.workflow.starting.readiness import is_installed, starting_point
@@ -34,7 +34,7 @@ def location(project: Project, slug: str) -> Path:
 
 
 def project_in(project: Project, worktree: Path) -> Project:
-    root = worktree / project.root.relative_to(checkout_of(project.root) or project.root)
+    root = worktree / prefix_of(project.root)
     return find_project(root)._replace(root=root, tell=project.tell)
 
 

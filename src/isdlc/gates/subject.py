@@ -1,6 +1,7 @@
 """What a gate looks at, and what it finds along the way."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from isdlc.gates.artifacts.markdown import Block, parse, says_something
@@ -26,7 +27,7 @@ class Subject:
         self,
         project: Project,
         slug: str,
-        placeholders: Collection[str],
+        placeholders: Iterable[str],
         work: "Work | None" = None,
         checks: Collection[str] = (),
         articles: Sequence[Article] = (),
@@ -43,6 +44,10 @@ class Subject:
         self.measured: dict[str, str] = {}
         self._placeholders = placeholders
         self._blocks: dict[str, list[Block]] = {}
+
+    @cached_property
+    def _blanks(self) -> list[str]:
+        return list(self._placeholders)
 
     @property
     def code(self) -> "Work":
@@ -71,7 +76,7 @@ class Subject:
             raise Unreadable(Blocker("artifact-unreadable", refusal.message, refusal.fix)) from None
         if not says_something(text):
             raise Unreadable(Blocker("artifact-empty", f"{path} is empty.", "Write it as the brief shows."))
-        if left := next((mark for mark in self._placeholders if mark in text), None):
+        if left := next((mark for mark in self._blanks if mark in text), None):
             message = f"{path} still has the template's {left}."
             raise Unreadable(Blocker("artifact-template", message, "Replace every placeholder."))
         return text

@@ -2,15 +2,12 @@
 
 import os
 import re
-import shutil
-import sysconfig
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 from isdlc.hook.conversation import Event
-from isdlc.hook.outputs import Output, context, keep_going
-from isdlc.project.layout import LOCAL_SETTINGS, STATE, find_root
+from isdlc.hook.outputs import Output
+from isdlc.project.layout import LOCAL_SETTINGS, find_root
 from isdlc.project.monorepo import find_project
 
 
@@ -23,9 +20,13 @@ def answer(data: dict[str, Any], as_plugin: bool) -> Output | None:
     event = Event(data, find_project(Path.cwd()), "isdlc:" if as_plugin else "")
     match event.name, data.get("tool_name"):
         case "SessionStart", _:
-            return _session_start(event)
+            from isdlc.hook.session import on_session_start
+
+            return on_session_start(event)
         case "Stop", _:
-            return _stop(event)
+            from isdlc.hook.session import on_stop
+
+            return on_stop(event)
         case "UserPromptSubmit", _ if not str(data.get("prompt")).startswith("<task-notification>"):
             from isdlc.hook.menus import person_spoke
 
@@ -68,44 +69,3 @@ def _before_tool(event: Event, tool: object) -> Output | None:
     if tool in ("Agent", "Task"):
         return guards.before_agent(event)
     return guards.before_scheduling(event) if tool in ("CronCreate", "ScheduleWakeup") else None
-
-
-def _session_start(event: Event) -> Output | None:
-    if (exports := os.environ.get("CLAUDE_ENV_FILE")) and not shutil.which("isdlc"):
-        with open(exports, "a", encoding="utf-8") as file:
-            file.write(f'export PATH="$PATH":{quote(sysconfig.get_path("scripts"))}\n')
-    if os.environ.get("ISDLC_PHASE"):
-        return None  # the headless loop's agent has its brief
-    if not (event.project.root / STATE).exists():
-        return None if event.agent_prefix else context(event.name, "No build is running.")
-    from isdlc.workflow.answers import status
-
-    now = status(event.project)
-    if now.state == "idle":
-        return context(event.name, now.summary)
-    refused = " Its gate refused the last attempt." if now.state == "blocked" else ""
-    return context(event.name, f"{now.summary}{refused} The skill's `next` goes on with it.")
-
-
-def _stop(event: Event) -> Output | None:
-    """Holds a conversation once if it owes a delegation or leaves its build unfinished, and then lets go."""
-    if not (event.project.root / STATE).exists() or any(
-        task.get("status", "running") in ("running", "pending") for task in event.data.get("background_tasks") or ()
-    ):
-        return None
-    from isdlc.hook.requests import mandatory
-    from isdlc.hook.words import is_exempt
-    from isdlc.workflow.answers import status
-    from isdlc.workflow.delegation import is_owed
-
-    owed, memory = is_owed(event.project, event.session, is_exempt), event.recall()
-    if event.data.get("stop_hook_active"):
-        with event.remembering() as memory:
-            memory.driving = False
-        return None
-    if owed:
-        return keep_going(f"The build has not been handed over. {mandatory(event)}")
-    now = status(event.project) if memory.driving and not memory.menu else None
-    if now and now.state in ("working", "blocked"):
-        return keep_going(f"{now.summary} Its gate has not passed. Go on with it, or tell the user what it needs.")
-    return None

@@ -3,8 +3,6 @@
 from argparse import Namespace
 from contextlib import suppress
 
-from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.resolve import find
 from isdlc.hook.conversation import Event
 from isdlc.hook.outputs import Output, decide
 from isdlc.project.errors import Refusal
@@ -44,6 +42,9 @@ def halt(event: Event, args: Namespace) -> Output | None:
 
 def _place(event: Event, query: str) -> str:
     """Which item, and how far its analysis has come."""
+    from isdlc.backlog.catalog import Catalog
+    from isdlc.backlog.resolve import find
+
     with suppress(Refusal):
         if query and (item := find(Catalog(event.project), query)):
             return f"{item.slug}@{len(item.meta.phases)}.{len(item.meta.strings('steps_completed'))}"

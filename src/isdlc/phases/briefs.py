@@ -1,7 +1,7 @@
 """Turns a phase's template into the brief for one item."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from string import Template
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -69,11 +69,11 @@ def render_brief(
     return "\n\n".join(filter(None, parts))
 
 
-def placeholders(project: Project, phases: Iterable[Phase]) -> list[str]:
-    """The `<blanks to fill>` of these briefs, none of which may be left in an artifact."""
+def placeholders(project: Project, phases: Iterable[Phase]) -> Iterator[str]:
+    """The `<blanks to fill>` of these briefs, none of which may be left in an artifact. Read on first use."""
     names = {"briefs/elaborate.md", *(phase.template for phase in phases if not phase.needs_no_worker)}
     templates = "\n".join(read_content(project, name) for name in sorted(names))
-    return re.findall(r"<[a-z][^<>\n]* [^<>\n]*>", templates)
+    yield from re.findall(r"<[a-z][^<>\n]* [^<>\n]*>", templates)
 
 
 def _listed(names: list[str]) -> str:

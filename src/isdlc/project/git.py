@@ -1,12 +1,15 @@
 """The git program."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from isdlc.project.errors import Refusal
+from isdlc.project.layout import ITEMS
+from isdlc.project.worktrees import prefix_of
 
 # Set when we run inside a git hook, and they would point us at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -49,6 +52,12 @@ def split(listing: str) -> list[str]:
 
 def joined(entries: Iterable[str]) -> str:
     return "".join(f"{entry}\0" for entry in entries)
+
+
+def untracked_options(root: Path) -> tuple[str, ...]:
+    """For `ls-files`: what is neither tracked nor ignored, without a walk through every item's folder."""
+    folder = re.sub(r"[*?[\\]", r"\\\g<0>", prefix_of(root))
+    return "--others", "--exclude-standard", f"--exclude=/{folder}{ITEMS}/*/"
 
 
 def short_head(root: Path) -> str:

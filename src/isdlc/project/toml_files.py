@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,12 +19,18 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_toml(path: Path, shape: type[Shape]) -> Shape:
+    try:
+        return validated(path, _parsed(read_text(path)), shape)
+    except (ValueError, RecursionError) as error:
+        raise _invalid(path, error) from None
+
+
+@lru_cache(maxsize=16)
+def _parsed(text: str) -> object:
+    """The board asks for the same workflow once for each item."""
     import tomllib
 
-    try:
-        return validated(path, tomllib.loads(read_text(path)), shape)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _invalid(path, error) from None
+    return tomllib.loads(text)
 
 
 def validated(path: Path, table: object, shape: type[Shape]) -> Shape:

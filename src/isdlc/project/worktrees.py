@@ -8,6 +8,11 @@ def checkout_of(root: Path) -> Path | None:
     return next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
 
 
+def prefix_of(root: Path) -> str:
+    """The project's folder within its repository, as git writes it."""
+    return "".join(f"{part}/" for part in root.relative_to(checkout_of(root) or root).parts)
+
+
 def is_linked(root: Path) -> bool:
     """Whether it is in a worktree other than the main one."""
     top = checkout_of(root)

@@ -10,8 +10,6 @@ from isdlc.project import git
 from isdlc.project.layout import is_own_document
 from isdlc.scan.kinds import is_by_product, is_secret
 
-_LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-
 
 def project_files(root: Path) -> list[str]:
     paths = set(_listed(root))
@@ -21,11 +19,12 @@ def project_files(root: Path) -> list[str]:
 def _listed(root: Path) -> Iterable[str]:
     if not shutil.which("git"):
         return _walk(root)
-    if (listing := git.ask(root, *_LISTING)) is not None:
+    command = ("ls-files", "-z", "--cached", *git.untracked_options(root))
+    if (listing := git.ask(root, *command)) is not None:
         return git.split(listing)
     with tempfile.TemporaryDirectory(prefix="isdlc-") as empty:  # git knows ignore files best, so lend it a repository
         git.git(root, "init", "--quiet", "--bare", "--template=", empty)
-        return git.split(git.git(root, f"--git-dir={empty}", "--work-tree=.", *_LISTING))
+        return git.split(git.git(root, f"--git-dir={empty}", "--work-tree=.", *command))
 
 
 def _walk(root: Path) -> Iterator[str]:

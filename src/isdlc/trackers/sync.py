@@ -52,8 +52,8 @@ def _store(project: Project, tickets: dict[str, Ticket]) -> Imported:
         items = catalog.items()
         if broken := next((item.broken for item in items if item.broken), None):
             raise broken  # it may hold one of these tickets
-        known = {ticket_key(part) for item in items for part in (item.source_id or "").split("+")}
-        known |= {ticket_key(item.entry.ticket or "") for item in items if item.entry}
+        known = {ticket_key(part) for item in items if item.source_id for part in item.source_id.split("+")}
+        known |= {ticket_key(item.entry.ticket) for item in items if item.entry and item.entry.ticket}
         urls = {item.meta.text("source_url") for item in items}
         new = [ticket for key, ticket in tickets.items() if key not in known and ticket.url not in urls]
         added = [create(catalog, ticket.title, "", head, ticket)._asdict() for ticket in new]

@@ -8,29 +8,27 @@ from functools import cached_property
 from pathlib import Path
 
 from isdlc.project import git
-from isdlc.project.layout import BACKLOG, HOME, ITEMS, is_own_document
+from isdlc.project.layout import ITEMS, is_own_document
+from isdlc.project.worktrees import prefix_of
 from isdlc.scan.kinds import is_by_product
-
-_OWN = (BACKLOG, HOME, "docs/isdlc", f":(glob){ITEMS}/*/**")
 
 
 class Trees:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.prefix = prefix_of(root)
         self._changes: dict[tuple[str, str], dict[str, str]] = {}
 
     @cached_property
-    def _places(self) -> list[str]:
-        return git.git(self.root, "rev-parse", "--git-path", "index", "--show-prefix").split("\n")
-
-    @property
-    def prefix(self) -> str:
-        """The project's folder within the repository."""
-        return self._places[1]
+    def _index(self) -> Path:
+        return self.root / git.git(self.root, "rev-parse", "--git-path", "index")
 
     def unstaged(self) -> list[str]:
         """Edited, deleted and new files, but no by-products and no nested repositories."""
-        listing = git.split(git.git(self.root, "ls-files", "-z", "-t", "-m", "-o", "--exclude-standard"))
+        return self._differing("--others", "--exclude-standard")
+
+    def _differing(self, *untracked: str) -> list[str]:
+        listing = git.split(git.git(self.root, "ls-files", "-z", "-t", "--modified", *untracked))
         return [
             line[2:]
             for line in dict.fromkeys(listing)
@@ -47,7 +45,8 @@ class Trees:
 
     def work(self, left_alone: Collection[str]) -> list[str]:
         skipped = set(left_alone)
-        return [path for path in self.unstaged() if path not in skipped and not is_own_document(path)]
+        paths = self._differing(*git.untracked_options(self.root))
+        return [path for path in paths if path not in skipped and not is_own_document(path)]
 
     def stage(self, paths: Iterable[str], index: Path | None = None) -> None:
         if listing := git.joined(paths):
@@ -57,14 +56,12 @@ class Trees:
     def snapshot(self, left_alone: Collection[str]) -> str:
         with self._scratch_index() as index:
             # copy2 keeps the time by which git notices edits made within the same second.
-            shutil.copy2(self.root / self._places[0], index)
+            shutil.copy2(self._index, index)
             self.stage(self.work(left_alone), index)
-            return self._write(index)
+            return self._code_of(git.git(self.root, "write-tree", index=index))
 
     def of_commit(self, commit: str) -> str:
-        with self._scratch_index() as index:
-            git.git(self.root, "read-tree", commit, index=index)
-            return self._write(index)
+        return self._code_of(git.git(self.root, "rev-parse", "--verify", f"{commit}^{{tree}}"))
 
     def changes(self, old: str, new: str) -> dict[str, str]:
         """Path to A (added), D (deleted), or M or T (modified)."""
@@ -105,9 +102,25 @@ class Trees:
             git.git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
         return folder / self.prefix
 
-    def _write(self, index: Path) -> str:
-        git.git(self.root, "rm", "-rfq", "--cached", "--ignore-unmatch", "--", *_OWN, index=index)
-        return git.git(self.root, "write-tree", index=index)
+    def _code_of(self, tree: str) -> str:
+        return self._without_ours(tree, "") or git.git(self.root, "mktree")
+
+    def _without_ours(self, tree: str, folder: str) -> str | None:
+        """None if nothing is left. Only the folders above our documents are opened, however many items there are."""
+        entries = git.split(git.git(self.root, "ls-tree", "-z", "--full-tree", tree))
+        kept = []
+        for entry in entries:
+            header, _, name = entry.partition("\t")
+            mode, kind, oid = header.split()
+            path = f"{folder}{name}/" if kind == "tree" else folder + name
+            if kind == "tree" and f"{self.prefix}{ITEMS}/".startswith(path):
+                if rest := self._without_ours(oid, path):
+                    kept.append(f"{mode} {kind} {rest}\t{name}")
+            elif not (path.startswith(self.prefix) and is_own_document(path.removeprefix(self.prefix))):
+                kept.append(entry)
+        if kept == entries:
+            return tree
+        return git.git(self.root, "mktree", "-z", "--missing", stdin=git.joined(kept)) if kept else None
 
     @contextmanager
     def _scratch_index(self) -> Iterator[Path]:

@@ -16,12 +16,12 @@ from isdlc.project.files import write_atomic
 from isdlc.project.layout import CACHE, HOME, ITEMS, META, Project, is_own_document
 from isdlc.project.locks import locked
 from isdlc.project.stamps import installation, stamp
-from isdlc.project.worktrees import checkout_of
+from isdlc.project.worktrees import prefix_of
 from isdlc.scan.kinds import is_by_product
 from isdlc.workflow.build import Build, Strikes
 
 _FILE = f"{CACHE}/verdict.json"
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}  # by the kind of line in git's porcelain v2
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}  # by the kind of line in git's porcelain v2
 # These may be mended in files that git ignores, where no change would be seen.
 _BEYOND_THE_TREE = ("file-unknown", "citation-unknown", "work-uncommitted", "tree-unstable")
 
@@ -57,20 +57,21 @@ def forget_verdict(project: Project) -> None:
 
 def _inputs(project: Project, build: Build) -> list[str]:
     """The build, the commit, every uncommitted change, the artifacts and the briefs. Empty where that is not all."""
-    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all")
-    elsewhere = f":(glob,exclude){ITEMS}/*/**"
-    lines = git.split(git.ask(project.root, "--no-optional-locks", "status", *options, "--", ".", elsewhere) or "")
-    has_edited_submodule = any(line[0] != "?" and line[5:6] == "S" for line in lines)
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=no")
+    root, past_items = project.root, f":(glob,exclude){ITEMS}/*/**"
+    lines = git.split(git.ask(root, "--no-optional-locks", "status", *options, "--", ".", past_items) or "")
+    has_edited_submodule = any(line[5:6] == "S" for line in lines)
     checks_an_installation = any("upgraded" in phase.checks for phase in build.phases)
     if f"# branch.head {build.branch}" not in lines or has_edited_submodule or checks_an_installation:
         return []
-    top, left_alone = checkout_of(project.root) or project.root, set(build.checkpoints.left_alone)
-    prefix = "".join(f"{part}/" for part in project.root.relative_to(top).parts)
-    found = [ascii(line) for line in lines if line[0] == "#"]
-    for line in lines[len(found) :]:
-        path = line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1].removeprefix(prefix)
-        if not (is_own_document(path) or (line[0] == "?" and is_by_product(path))):
-            found.append(ascii(line) + ("" if path in left_alone else _fingerprint(project.root / path)))
+    found, prefix = [ascii(line) for line in lines if line[0] == "#"], prefix_of(root)
+    changes = {line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1][len(prefix) :]: line for line in lines[len(found) :]}
+    untracked = git.split(git.git(root, "ls-files", "-z", *git.untracked_options(root)))
+    changes |= {path: path for path in untracked if not is_by_product(path)}
+    left_alone = set(build.checkpoints.left_alone)
+    for path, change in changes.items():
+        if not is_own_document(path):
+            found.append(ascii(change) + ("" if path in left_alone else _fingerprint(root / path)))
     for folder in (project.item_dir(build.item), project.root / HOME / "briefs"):
         found += [ascii(file) + _fingerprint(file) for file in sorted(folder.rglob("*")) if file.name != META]
     judged = replace(build, blockers=[], strikes=Strikes(), waiting="")  # less what a refusal itself changes

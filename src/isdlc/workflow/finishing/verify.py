@@ -71,7 +71,7 @@ def _verify_item(
     trusted, start, end = commits
     trees = Trees(project.root)
     base = trees.of_commit(start)
-    untracked = git.split(git.git(project.root, "ls-files", "-z", "--others", "--exclude-standard"))
+    untracked = git.split(git.git(project.root, "ls-files", "-z", *git.untracked_options(project.root)))
     marks = replace(Checkpoints.at(base, untracked), waivers=evidence.waivers)
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
         settings, articles, workflow = _rules_at(project, trusted, evidence.type, Path(folder), result.notes)

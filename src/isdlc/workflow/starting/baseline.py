@@ -39,7 +39,8 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
         notes.append(f"{counted(len(failing), 'test')} failing already, and tolerated: {some(failing, 5)}.")
     if untracked:
         notes.append(f"Untracked, and left out of the commit: {some(untracked, 5)}.")
-    return replace(Checkpoints.at(base, _strangers(project)), seconds=run.seconds, ignored=work.trees.ignored()), notes
+    left_alone = _strangers(project) if work.ran_in_place else work.checkpoints.left_alone
+    return replace(Checkpoints.at(base, left_alone), seconds=run.seconds, ignored=work.trees.ignored()), notes
 
 
 def _why_no_baseline(run: Run) -> str | None:
@@ -54,13 +55,12 @@ def _why_no_baseline(run: Run) -> str | None:
 
 def measure_baseline(project: Project, settings: Config, role: Role = "") -> Work:
     with locked(project, "tests", wait=None):
-        strangers = _strangers(project)
-        base = Trees(project.root).snapshot(strangers)
-        marks = Checkpoints.at(base, strangers)
+        marks = Checkpoints.at("", _strangers(project))
         work = Work(project, settings, marks, Ledger(project.cache() / RESULTS, role=role))
+        marks.base = marks.start = work.tree
         if not work.baseline.fault:
             for command in settings.checks.commands:
-                work.check(command, base)
+                work.check(command, work.tree)
     return work
 
 

@@ -4,7 +4,7 @@ from isdlc.project import git
 from isdlc.project.layout import Project, is_own_document
 from isdlc.project.managed import differs_only_by_ours
 from isdlc.project.text import some
-from isdlc.project.worktrees import checkout_of
+from isdlc.project.worktrees import checkout_of, prefix_of
 from isdlc.workflow.branch import cannot, siblings
 
 
@@ -26,7 +26,7 @@ def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]
 
 
 def require_clean(project: Project) -> None:
-    prefix = git.git(project.root, "rev-parse", "--show-prefix")
+    prefix = prefix_of(project.root)
     listing = git.git(project.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
     paths = (line[3:] for line in git.split(listing))
     dirty = [path for path in paths if not (path.startswith(prefix) and is_own_document(path[len(prefix) :]))]
