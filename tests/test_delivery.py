@@ -96,6 +96,13 @@ def test_a_build_after_a_cancelled_one_merges_into_the_trunk(shop):
     assert shop.json("merge", "two")["branch"] == "trunk"
 
 
+def test_a_worktree_after_a_cancelled_build_merges_into_the_trunk(shop):
+    shop.json("build", "one", "--add", "--yes")
+    shop.json("cancel")
+    shop.json("build", "two", "--add", "--yes", "--light", "--worktree", "--agent", many.agent())
+    assert shop.json("merge", "two")["branch"] == "trunk"
+
+
 def test_the_set_up_command_runs_once_in_the_worktree(shop):
     shop.append(
         CONFIG,

@@ -43,10 +43,11 @@ def test_a_small_fix_takes_three_turns(repo):
     repo.json("verify", "--base", "trunk")
 
 
-def test_the_file_of_a_named_test_needs_no_line_in_the_plan(repo):
+@pytest.mark.parametrize("name", ["test_padding", f"{OLD_TESTS}::test_padding"])
+def test_the_file_of_a_named_test_needs_no_line_in_the_plan(repo, name):
     repo.json("fix", TRACEBACK)
     repo.write(f"{BUG}/bug-report.md", REPORT.replace(f"| {OLD_TESTS} | modify |\n", ""))
-    repo.write(f"{BUG}/test-strategy.md", STRATEGY.replace("test_padding", f"{OLD_TESTS}::test_padding"))
+    repo.write(f"{BUG}/test-strategy.md", STRATEGY.replace("test_padding", name))
     repo.append(OLD_TESTS, REPRODUCTION)
     repo.json("advance")
     repo.edit(CODE, '", text)', '", text.strip())')

@@ -14,7 +14,7 @@ from isdlc.backlog.planning import urgency, waiting_on
 from isdlc.backlog.store import adopt, editing
 from isdlc.delivery.finished import finished_builds
 from isdlc.delivery.merge import merge
-from isdlc.delivery.worktree import prepare
+from isdlc.delivery.worktree import base_for_worktrees, prepare
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.config import Config
@@ -107,7 +107,7 @@ class Fleet:
         try:
             there = prepare(self._project._replace(tell=lambda _: None), slug, commit)
             loop = Loop(there, self._agent, self._settings, self.budget)
-            first = start(there, slug, self._options._replace(base_branch=git.current_branch(self._project.root) or ""))
+            first = start(there, slug, self._options._replace(base_branch=base_for_worktrees(self._project)))
             job = Job("build", lambda: status(there, brief=True), lambda: self._paced(there, slug, advance(there)))
             state, detail = self._conclude(slug, loop.run(job, self._paced(there, slug, first), lambda _: None), there)
         except Exception as failure:  # one build's failure must not stop the rest

@@ -20,8 +20,9 @@ from isdlc.project.monorepo import find_project
 from isdlc.project.worktrees import checkout_of, prefix_of
 from isdlc.scan.stack.interpreters import VIRTUAL_ENVIRONMENTS
 from isdlc.workflow.starting.options import Options
-from isdlc.workflow.starting.readiness import is_installed, starting_point
+from isdlc.workflow.starting.readiness import is_installed, merge_target, starting_point
 from isdlc.workflow.starting.start import item_to_build
+from isdlc.workflow.state import load_state
 
 _BROUGHT = "brought.json"  # in the worktree's cache; written last, so it also says that the set-up finished
 
@@ -38,10 +39,14 @@ def project_in(project: Project, worktree: Path) -> Project:
     return find_project(root)._replace(root=root, tell=project.tell)
 
 
+def base_for_worktrees(project: Project) -> str:
+    return merge_target(load_state(project), *starting_point(project))
+
+
 def move_out(project: Project, query: str, options: Options) -> tuple[Project, str, Options]:
     """What a request to build becomes, to be made in the item's worktree."""
     require_articles(project)
-    base_branch, _ = starting_point(project)
+    base_branch = base_for_worktrees(project)
     slug, item = item_to_build(project, query, options)
     if item.status == "building":
         raise Refusal("ERR-BUILD-002", f"{slug} is already being built here.", "Leave out --worktree.")

@@ -26,7 +26,7 @@ def verify(project: Project, args: Namespace) -> Reply:
             summary=f"The evidence for {', '.join(found.items)} {verdict}, against {found.base[:12] or 'its base'}.",
             blockers=found.blockers,
             notes=found.notes,
-            next="do not merge this" if found.blockers else "read the report, and merge when you are ready",
+            next="do not merge this" if found.blockers else f"read `isdlc report {found.items[-1]}`",
         )
     )
 

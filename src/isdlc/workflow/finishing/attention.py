@@ -50,7 +50,9 @@ def _against_plan(build: Build, subject: Subject) -> list[str]:
     plan, changed = planned(subject), subject.code.changes_since(build.checkpoints.base)
     covered = {path: [name for name in plan if f"{path}/".startswith(f"{name}/")] for path in changed}
     touched = {name for names in covered.values() for name in names}
-    tested_in = set(filter(subject.code.is_test, map(file_of, strategy_of(subject).named)))
+    work, named = subject.code, strategy_of(subject).named
+    found = (test for name in named for test in (name, *work.run(work.tree).named(name)))  # a name may lack its file
+    tested_in = set(filter(work.is_test, map(file_of, found)))
     lists = {
         "Changed outside the plan": [path for path, names in covered.items() if not names and path not in tested_in],
         "Planned and not changed": [name for name in plan if name not in touched],

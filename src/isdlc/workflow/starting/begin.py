@@ -18,7 +18,7 @@ from isdlc.workflow.build import Build
 from isdlc.workflow.starting.baseline import record_baseline
 from isdlc.workflow.starting.naming import new_branch_name, take_id
 from isdlc.workflow.starting.options import Options
-from isdlc.workflow.starting.readiness import require_clean, starting_point
+from isdlc.workflow.starting.readiness import merge_target, require_clean, starting_point
 from isdlc.workflow.state import State
 
 _BUG_WORDS = r"(?i)(?<![\w-])(?:fix(?:es)?|bugs?|broken|errors?|crash(?:es)?|regressions?)(?![\w-])"
@@ -51,9 +51,7 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
     build_id = take_id(project, workflow.label, state.counters)
     name = new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
     if template:
-        # `cancel` leaves the user on its branch. With no commit of its own, that is no place to merge back into.
-        left = {(earlier.branch, earlier.base_commit): earlier.base_branch for earlier in state.cancelled.values()}
-        base_branch = left.get((base_branch, base_commit), base_branch)
+        base_branch = merge_target(state, base_branch, base_commit)
     if unmet := waiting_on(Catalog(project), item):
         notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
     if len(reused) > 1:

@@ -6,6 +6,7 @@ from isdlc.project.managed import differs_only_by_ours
 from isdlc.project.text import some
 from isdlc.project.worktrees import checkout_of, prefix_of
 from isdlc.workflow.branch import cannot, siblings
+from isdlc.workflow.state import State
 
 
 def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]:
@@ -23,6 +24,12 @@ def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]
     if not git.ask(root, "var", "GIT_COMMITTER_IDENT"):
         raise cannot("git does not know who you are, so it could not commit.", "Set user.name and user.email.")
     return branch, commit
+
+
+def merge_target(state: State, branch: str, commit: str) -> str:
+    """`cancel` leaves the user on its branch. With no commit of its own, that is no place to merge back into."""
+    left = {(earlier.branch, earlier.base_commit): earlier.base_branch for earlier in state.cancelled.values()}
+    return left.get((branch, commit), branch)
 
 
 def require_clean(project: Project) -> None:
