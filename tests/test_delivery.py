@@ -103,6 +103,19 @@ def test_a_worktree_after_a_cancelled_build_merges_into_the_trunk(shop):
     assert shop.json("merge", "two")["branch"] == "trunk"
 
 
+def test_finished_work_is_seen_from_the_trunk_and_merges_from_its_worktree(shop):
+    shop.write(".gitignore", ".venv/\n")  # which does not match the worktree's link to it
+    shop.write(".venv/pyvenv.cfg", "")
+    shop.write(CONFIG, many.SETTINGS.replace("sh suite", "test -e .venv/pyvenv.cfg && sh suite"))
+    shop.commit()
+    built = shop.json("build", "one", "--add", "--yes", "--light", "--worktree", "--agent", many.agent())
+    assert "isdlc merge one" in shop.json("status")["next"]
+    assert "| yes | yes |" in shop.json("report", "one")["report"]
+    assert "git worktree remove" in Repo(built["worktree"]).json("merge", "one")["notes"][0]
+    shop.git("worktree", "remove", built["worktree"])
+    assert shop.exists(".venv/pyvenv.cfg") and shop.json("status")["notes"] == []
+
+
 def test_the_set_up_command_runs_once_in_the_worktree(shop):
     shop.append(
         CONFIG,

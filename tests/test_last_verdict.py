@@ -89,3 +89,10 @@ def test_a_file_that_git_ignores_can_mend_a_gate(at):
     assert "file-unknown" in repo.refused()
     repo.write("local.py", "")
     assert repo.json("advance")["item"] == SLUG
+
+
+def test_a_refusal_says_that_edited_settings_do_not_count(at):
+    repo = at("06")
+    assert repo.json("advance", code=3)["notes"] == []
+    configure(repo, "true")
+    assert "isdlc cancel" in repo.json("advance", code=3)["notes"][0]

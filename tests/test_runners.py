@@ -58,7 +58,7 @@ def project_for(name, tmp_path, files):
     require(STACKS[name].needs)
     root = tmp_path / "my app"
     root.mkdir()
-    if name in ("jest", "vitest"):
+    if name in ("jest", "vitest", "mocha"):
         (root / "node_modules").symlink_to(TOOLS / "node_modules")
     if name == "unittest":  # in the project's own environment, which has no pytest
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
@@ -81,6 +81,19 @@ def test_red_then_a_cheat_then_green(name, tmp_path):
     assert stack.expect in repo.read(CONFIG)
     assert stack.test[0] in red_cheat_green(repo, stack)
     repo.json("verify", "--base", "trunk")
+
+
+@pytest.mark.honest
+def test_mocha_with_a_module_that_is_not_there_yet_and_told_to_bail(tmp_path):
+    mocha = STACKS["mocha"]
+    repo = project_for("mocha", tmp_path, mocha.before | {".mocharc.json": '{"bail": true}'})
+    up_to_the_tests(repo, "test/double.test.js::maths::doubles, as promised", "double.js")
+    repo.write(mocha.test[0], mocha.test[1].replace("maths.js", "double.js"))
+    assert repo.json("advance")["phase"] == "06-implementation"
+    repo.write("double.js", "exports.double = (n) => n;\n")
+    assert [blocker["code"] for blocker in repo.json("advance", code=3)["blockers"]] == ["test-failing"]
+    repo.edit("double.js", "=> n", "=> n * 2")
+    assert "| yes | yes |" in report(repo)
 
 
 def test_several_suites_in_one_project(tmp_path):

@@ -76,12 +76,19 @@ STACKS = {
     ),
     "vitest": javascript(
         "vitest",
-        '{"type": "module", "scripts": {"test": "vitest"}}',
+        '{"type": "module", "scripts": {"test": "vitest --bail=1"}}',
         "import { describe, expect, it } from 'vitest';\n",
         "expect({}).toBe({})",
-        "vitest run {vitest}",
+        "vitest run --bail=1 {vitest}",
     ),
     "jest": javascript("jest", '{"devDependencies": {"jest": "*"}}', "", "expect({}).toBe({})", "jest {jest}"),
+    "mocha": javascript(
+        "mocha",
+        '{"scripts": {"test": "./node_modules/.bin/mocha --bail --reporter dot"}}',
+        "const assert = require('assert');\n",
+        "assert.equal({}, {})",
+        '"./node_modules/.bin/mocha --bail --reporter dot {mocha}"',
+    ),
     "go": Stack(
         "go",
         {

@@ -1,4 +1,4 @@
-"""What `show` and `report` tell."""
+"""What `show` tells."""
 
 import os
 from shlex import quote
@@ -7,9 +7,7 @@ from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.planning import waiting_on
 from isdlc.backlog.resolve import resolve
-from isdlc.project.errors import Refusal
-from isdlc.project.files import read_text
-from isdlc.project.layout import ITEMS, REPORT, Project
+from isdlc.project.layout import ITEMS
 
 
 def details(catalog: Catalog, query: str) -> dict[str, object]:
@@ -33,12 +31,3 @@ def details(catalog: Catalog, query: str) -> dict[str, object]:
         "costs": item.meta.table("costs"),
         "next": steps[item.status],
     }
-
-
-def read_report(project: Project, query: str) -> str:
-    item = resolve(Catalog(project), query)
-    if not item.slug or not (path := project.item_dir(item.slug) / REPORT).exists():
-        raise Refusal(
-            "ERR-ITEM-004", f"{item.name} has no report on this branch.", "Build it, or switch to its branch."
-        )
-    return read_text(path)

@@ -11,13 +11,16 @@ from isdlc.backlog.resolve import find
 from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import EVIDENCE, ITEMS, Project
+from isdlc.project.layout import EVIDENCE, ITEMS, REPORT, Project
 from isdlc.workflow.finishing.evidence import Evidence
 
 
 class Finished(NamedTuple):
     evidence: Evidence
     tip: str
+
+    def report(self, project: Project) -> str:
+        return git.stored_text(project.root, f"{self.tip}:./{ITEMS}/{self.evidence.item}/{REPORT}") or ""
 
 
 def finished_builds(project: Project) -> dict[str, Finished]:

@@ -12,7 +12,9 @@ from isdlc.project.config import require_settings
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
+from isdlc.project.process import shell_word
 from isdlc.project.text import some
+from isdlc.project.worktrees import checkout_of
 from isdlc.workflow.state import load_state
 
 
@@ -26,7 +28,10 @@ def merge(project: Project, query: str) -> Answer:
         new = merge_commit(project, build, old)
         if blockers := blockers_after(project, old, new):
             summary = f"The tests fail once {evidence.id} is merged into {base}. {AS_IT_WAS}"
-            step = f"merge {base} into {evidence.branch}, mend it there, and build the item again"
+            step = f"with git, merge {base} into {evidence.branch}, mend it there, and merge that branch yourself"
+            if any(blocker.code != "test-failing" for blocker in blockers):
+                summary = f"The tests do not run on {evidence.id} merged into {base}. {AS_IT_WAS}"
+                step = "mend that, and merge again"
             return Answer(item=evidence.item, state="blocked", summary=summary, blockers=blockers, next=step)
         move_base(project, build, old, new)
     notes = _tidy(project, build)
@@ -51,11 +56,15 @@ def _tidy(project: Project, build: Finished) -> list[str]:
     """Git itself refuses either step if work would be lost by it."""
     evidence = build.evidence
     if git.current_branch(project.root) == evidence.branch and not load_state(project).active_workflow:
+        if worktree.is_ours(project):  # removing it would leave the user's shell in no folder
+            worktree.return_environments(project, project.root)
+            here = shell_word(str(checkout_of(project.root)))
+            return [f"You are in its worktree, so that was kept. To remove it, run `git worktree remove {here}`."]
         git.ask(project.root, "switch", "--quiet", evidence.base_branch)
     folder = worktree.location(project, evidence.item)
     if not (folder / ".git").exists():
         return []
-    worktree.return_environments(project, evidence.item)
+    worktree.return_environments(project, worktree.project_in(project, folder).root)
     if git.ask(project.root, "worktree", "remove", str(folder)) is None:
         return [f"{folder} has uncommitted files, so it was kept."]
     return []

@@ -76,8 +76,12 @@ def as_brought(project: Project, slug: str) -> dict[str, str]:
     return dict(json.loads(record.read_bytes())) if record.exists() else {}
 
 
-def return_environments(project: Project, slug: str) -> None:
-    for link in _environments(project, project_in(project, location(project, slug)).root):
+def is_ours(project: Project) -> bool:
+    return (project.root / CACHE / _BROUGHT).exists()
+
+
+def return_environments(project: Project, root: Path) -> None:
+    for link in _environments(project, root):
         if link.is_symlink():
             link.unlink()
 

@@ -9,11 +9,12 @@ from isdlc.backlog.health import Problem, backlog_problems, mend, mend_backlog
 from isdlc.hosts import claude
 from isdlc.hosts.init import init
 from isdlc.hosts.settings import Settings, load_settings, our_hooks, with_ours
-from isdlc.project import process
+from isdlc.project import git, process
 from isdlc.project.config import load_config
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, LOCAL_SETTINGS, Project
+from isdlc.project.worktrees import checkout_of
 from isdlc.workflow.state import load_state
 
 _MEND = "Run `isdlc init`."
@@ -28,7 +29,7 @@ def doctor(project: Project, fix: bool) -> tuple[list[Problem], list[Problem]]:
 def _setup_problems(project: Project) -> Iterator[Problem]:
     if not (project.root / CONFIG).exists():
         return  # a backlog alone needs no set-up
-    for check in (load_config, require_articles, load_state):
+    for check in (load_config, require_articles, load_state, _try_git):
         try:
             check(project)
         except Refusal as refusal:
@@ -38,6 +39,11 @@ def _setup_problems(project: Project) -> Iterator[Problem]:
             yield from _claude_problems(project)
     except Refusal as refusal:
         yield Problem(refusal.message, refusal.fix)
+
+
+def _try_git(project: Project) -> None:
+    if checkout_of(project.root):
+        git.git(project.root, "rev-parse", "--git-dir")
 
 
 def _claude_problems(project: Project) -> Iterator[Problem]:

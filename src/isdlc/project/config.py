@@ -11,7 +11,7 @@ from isdlc.project.toml_files import Section, read_toml
 
 Seconds = Annotated[float, Meta(gt=0, le=7 * 86_400)]
 Count = Annotated[int, Meta(ge=1)]
-_NAMED_RUNNERS = "unittest|node|jest|vitest|gotest|libtest"
+_NAMED_RUNNERS = "unittest|node|jest|vitest|mocha|gotest|libtest"
 
 
 class Suite(Section, frozen=True):

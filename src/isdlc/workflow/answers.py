@@ -8,7 +8,7 @@ from isdlc.phases.answer import Answer
 from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import writable
-from isdlc.workflow.state import builds_elsewhere, load_state
+from isdlc.workflow.state import State, builds_elsewhere, load_state, states_elsewhere
 
 
 def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
@@ -21,7 +21,7 @@ def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
         state="idle",
         summary="No build is running.",
         notes=[f"{slug} was cancelled at {build.phase.id}." for slug, build in state.cancelled.items()],
-        next="pick an item from `isdlc list`, and run `isdlc analyze ITEM` or `isdlc build ITEM`",
+        next="pick an item from `isdlc list`; `isdlc analyze ITEM` starts or resumes it, or run `isdlc build ITEM`",
     )
 
 
@@ -33,7 +33,25 @@ def overview(project: Project) -> Answer:
         for root, build in builds_elsewhere(project).items()
     ]
     summary = "No build is running here." if others and answer.state == "idle" else answer.summary
-    return replace(answer, summary=summary, builds=others)
+    answer = replace(answer, summary=summary, builds=others)
+    if answer.state != "idle" or not (unmerged := _unmerged(project)):
+        return answer
+    notes = [f"{state.last_finished} is finished on {state.last_branch}, and not merged." for state in unmerged]
+    step = f"read `isdlc report {unmerged[0].last_finished}`, then run `isdlc merge {unmerged[0].last_finished}`"
+    return replace(answer, notes=[*answer.notes, *notes], next=step)
+
+
+def _unmerged(project: Project) -> list[State]:
+    """The checkouts whose last build is in no branch but its own."""
+
+    def stands_alone(branch: str) -> bool:
+        from isdlc.project import git
+
+        ref = f"refs/heads/{branch}"
+        return git.ask(project.root, "for-each-ref", "--format=%(refname)", f"--contains={ref}", "refs/heads") == ref
+
+    states = (load_state(project), *states_elsewhere(project).values())
+    return [state for state in states if state.last_branch and stands_alone(state.last_branch)]
 
 
 def answer_for(project: Project, build: Build, summary: str, brief: bool = False, notes: Sequence[str] = ()) -> Answer:

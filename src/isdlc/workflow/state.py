@@ -36,6 +36,7 @@ class State(Struct):
     skill_usage_log: list[dict[str, Any]] = field(default_factory=list)
     cancelled: dict[str, Build] = field(default_factory=dict)  # by item, so that each can be taken up again
     last_finished: str = ""  # the item, which other checkouts cannot see until it is merged
+    last_branch: str = ""  # of that item, if it has one of its own
     edit_rules: list[Rule] = field(default_factory=list)
 
 
@@ -110,14 +111,17 @@ def holding_checkout(project: Project) -> AbstractContextManager[None]:
     return locked(Project(project.top), "checkout", wait=None) if project.top else nullcontext()
 
 
-def builds_elsewhere(project: Project) -> dict[Path, Build]:
-    """Running in the repository's other worktrees."""
+def states_elsewhere(project: Project) -> dict[Path, State]:
+    """Of the repository's other worktrees."""
     found = {}
     for root in same_project_elsewhere(project.root):
         with suppress(Refusal):
-            if build := load_state(Project(root)).active_workflow:
-                found[root] = build
+            found[root] = load_state(Project(root))
     return found
+
+
+def builds_elsewhere(project: Project) -> dict[Path, Build]:
+    return {root: state.active_workflow for root, state in states_elsewhere(project).items() if state.active_workflow}
 
 
 def require_build(state: State) -> Build:

@@ -33,7 +33,7 @@ def verify(project: Project, args: Namespace) -> Reply:
 
 @command("Print a built item's report", ITEM)
 def report(project: Project, args: Namespace) -> Reply:
-    from isdlc.backlog.details import read_report
+    from isdlc.delivery.report import read_report
 
     text = read_report(project, args.item)
     return Reply({"report": text}, lambda: [("", text.rstrip())])

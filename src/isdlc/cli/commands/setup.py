@@ -64,7 +64,9 @@ def doctor(project: Project, args: Namespace) -> Reply:
     from isdlc.hosts.health import doctor
 
     mended, problems = doctor(project, args.fix)
-    step = "run `isdlc doctor --fix`" if any(p.mend for p in problems) else "mend those" if problems else "carry on"
+    step = "mend those" if problems else "carry on; the tests were not tried, and `isdlc test run` does that"
+    if any(problem.mend for problem in problems):
+        step = "run `isdlc doctor --fix`"
     lines: list[Line] = [
         *(("good", f"Mended: {problem.message}") for problem in mended),
         *([("bad", f"{problem.message} {problem.fix}") for problem in problems] or [("good", "All is well.")]),

@@ -1,4 +1,4 @@
-"""What our own reporters for unittest and node:test write: a JSON line for each test."""
+"""What our own reporters for unittest, node:test and Mocha write: a JSON line for each test."""
 
 import json
 from pathlib import Path

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from isdlc.gates.blocker import RERUN, Blocker
 from isdlc.gates.runs.results import EVERYTHING, Report, Run
-from isdlc.gates.runs.runners import ENVIRONMENT, RUNNERS
+from isdlc.gates.runs.runners import ENVIRONMENT, RUNNERS, Runner
 from isdlc.project import process
 from isdlc.project.config import Config, Suite
 from isdlc.project.text import now
 from isdlc.scan.kinds import is_source
 
 _PYTEST_FOUND_NOTHING = 5
+_BAIL = r" --bail(?:[= ]\d+)?(?!\S)"  # Vitest refuses the option twice
 
 
 class Place(NamedTuple):
@@ -42,7 +43,8 @@ def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Ru
     root, path = (place.root / suite.dir).resolve(), folder / "report"
     runner = RUNNERS.get(suite.runner or "")
     words = runner.words.replace("REPORT", process.shell_word(str(path))) if runner else ""
-    command = suite.command.replace(f"{{{suite.runner}}}", words)
+    command = re.sub(_BAIL, "", suite.command) if runner and runner.bails else suite.command
+    command = command.replace(f"{{{suite.runner}}}", words)
     command = command.replace("{coverage}", process.shell_word(str(folder / "coverage")))
     stale = _stamps(root, suite.reports)
     environment = {**ENVIRONMENT, **place.environment}
@@ -67,7 +69,7 @@ def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Ru
     elif (
         unexplained
         and not (report and report.tests and suite.runner == "junit")
-        and (errors := _compile_errors(output, root))
+        and (errors := ("" if report else _load_error(output, runner)) or _compile_errors(output, root))
     ):
         report = report or Report()
         report.add(EVERYTHING, "unloaded", errors)
@@ -93,6 +95,11 @@ def _read(files: list[Path], root: Path, suite: Suite) -> Report | None:
     except (OSError, ValueError, SyntaxError, LookupError, TypeError):  # absent, cut short, or something else
         return None
     return report
+
+
+def _load_error(output: list[str], runner: Runner | None) -> str:
+    pattern = runner and runner.load_error
+    return next((line for line in output if re.search(pattern, line)), "") if pattern else ""
 
 
 def _compile_errors(output: list[str], root: Path) -> str:

@@ -35,6 +35,7 @@ _RUNNER_SETTINGS = (
     "package-lock.json",
     "jest.config.*",
     "vitest.config.*",
+    ".mocharc.*",
 )
 # May change along with the tests, since none of it can be the implementation.
 BESIDE_TESTS = (*_RUNNER_SETTINGS, ".gitignore", "*.md", "*.rst", "*.adoc")

@@ -10,7 +10,7 @@ from typing import Literal
 Purpose = Literal["tests", "quality"]
 _TOOLS = {"tests": "pytest", "quality": "ruff|mypy|pyright|flake8|pylint"}
 _OWN_FILES = {
-    "tests": r"\.?pytest\.(?:ini|toml)|(?:jest|vitest)\.(?:config|setup|workspace)\..*|vite\.config\..*",
+    "tests": r"\.?pytest\.(?:ini|toml)|(?:jest|vitest)\.(?:config|setup|workspace)\..*|vite\.config\..*|\.mocharc\..*",
     "quality": r"\.?(?:ruff|clippy)\.toml|\.?mypy\.ini|\.flake8|"
     r"\.eslint.*|eslint\.config\..*|tsconfig\.json|\.golangci\..*",
 }
@@ -32,7 +32,7 @@ def steering_part(path: str, text: str | None, purpose: Purpose) -> object:
             case "setup.cfg" | "tox.ini", _:
                 return re.findall(rf"(?ms)^\[(?:tool:)?(?:{tools}).*?(?=^\[|\Z)", text)
             case "package.json", _:
-                package, kind = json.loads(text or "{}"), "test|jest" if purpose == "tests" else "lint|type"
+                package, kind = json.loads(text or "{}"), "test|jest|mocha" if purpose == "tests" else "lint|type"
                 return {
                     key: part
                     for key, part in (package | package.get("scripts", {})).items()

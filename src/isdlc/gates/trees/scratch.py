@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from isdlc.gates.trees.tree import Trees
+from isdlc.project import git
 from isdlc.project.files import MEGABYTE
 from isdlc.project.layout import BACKLOG, CACHE, ITEMS
 from isdlc.project.worktrees import python_path
@@ -23,16 +24,26 @@ def scratch_copy(trees: Trees, tree: str, borrowed: Iterable[str]) -> Iterator[P
     """`borrowed` is what git does not hold but a run may need: environments, generated code, local settings."""
     with tempfile.TemporaryDirectory(prefix="isdlc-replay-", ignore_cleanup_errors=True) as folder:
         root = trees.export(tree, Path(folder).resolve())
-        for path in (*borrowed, BACKLOG, ITEMS):
+        for path in (*_unignored_environments(trees.root), *borrowed, BACKLOG, ITEMS):
             if (trees.root / path).exists() and not os.path.lexists(root / path):
                 with suppress(OSError):  # Windows may refuse links; the control run then shows it
                     _borrow(path, trees.root / path, root / path)
         yield root
 
 
+def _unignored_environments(root: Path) -> list[str]:
+    """Such as a worktree's link to one, which a pattern like `.venv/` does not match."""
+    untracked = git.split(git.git(root, "ls-files", "-z", "--directory", *git.untracked_options(root)))
+    return [path for path in untracked if _is_environment(root / path)]
+
+
+def _is_environment(folder: Path) -> bool:
+    return folder.name == "node_modules" or (folder / "pyvenv.cfg").exists()
+
+
 def _borrow(path: str, original: Path, copy: Path) -> None:
     """Copied where that is cheap, so that a replay cannot write to it. Build output is made afresh."""
-    is_environment = original.name == "node_modules" or (original / "pyvenv.cfg").exists()
+    is_environment = _is_environment(original)
     if original.is_dir() and not is_environment and (is_by_product(path) or original.name == "target"):
         return
     copy.parent.mkdir(parents=True, exist_ok=True)

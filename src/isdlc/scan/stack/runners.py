@@ -57,7 +57,7 @@ def javascript(root: Path, files: list[str]) -> Commands:
     lint = "npm run --silent lint" if "lint" in scripts else ""
     types = "npx --no-install tsc --noEmit" if "tsconfig.json" in files and "typescript" in installed else ""
     if not script or "no test specified" in script:
-        script = next((runner for runner in ("vitest", "jest") if runner in installed), "node --test")
+        script = next((runner for runner in ("vitest", "jest", "mocha") if runner in installed), "node --test")
     first, *more = (_reporting(step) for step in _steps(script, scripts))
     return Commands(first, "", lint, types, more=tuple(more))
 
@@ -77,14 +77,16 @@ def _steps(script: str, scripts: dict[str, str], depth: int = 0) -> list[str]:
 
 def _reporting(step: str) -> str:
     """With the placeholder for its runner's report, if it is one that we know."""
-    step = re.sub(r"^((?:\w+=\S+ )*)(?!(?:node|npm|npx|yarn|pnpm|sh|bash) |\w+=)", r"\1npx --no-install ", step)
+    step = re.sub(
+        r"^((?:\w+=\S+ )*)(?!(?:node|npm|npx|yarn|pnpm|sh|bash) |\w+=|[.\w-]*/)", r"\1npx --no-install ", step
+    )
     step = re.sub(r" --watch\w*", "", step)
     if re.search(r"\bvitest\b", step):
         return re.sub(r"\bvitest\b(?: run| watch)?", "vitest run", step, count=1) + " {vitest}"
     if re.search(r"\bjest\b", step):
         return f"{step} {{jest}}"
-    if re.search(r"\bmocha\b", step):
-        return f"{step} --reporter=xunit --reporter-option=output={{junit}}"
+    if re.search(r"\b_?mocha\b", step):
+        return f"{step} {{mocha}}"
     return re.sub(r" --test(?!\S)", " --test {node}", re.sub(r" --test-reporter\S*(?:=| )\S+", "", step), count=1)
 
 

@@ -1,9 +1,13 @@
 """`advance` and `gate-check`. The gate itself is imported only when its last verdict does not stand."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from isdlc.phases.answer import Answer
-from isdlc.project.layout import Project
+from isdlc.project.config import load_config
+from isdlc.project.errors import Refusal
+from isdlc.project.layout import CONFIG, Project
 from isdlc.workflow import transitions
 from isdlc.workflow.advancing.last_verdict import LastVerdict
 from isdlc.workflow.answers import answer_for
@@ -21,9 +25,14 @@ def gate_check(project: Project, rerun: bool = False) -> Answer:
 
             found = run_gate(project, build, rerun, last).finding
     outcome = "would not pass" if found.blockers else "would pass"
-    answer = answer_for(project, replace(build, blockers=found.blockers), f"The gate of {build.phase.id} {outcome}.")
+    build = replace(build, blockers=found.blockers)
+    answer = answer_for(project, build, f"The gate of {build.phase.id} {outcome}.")
     passing = not (found.blockers or build.waiting)
-    return replace(answer, notes=found.attention, next="run `isdlc advance`" if passing else answer.next)
+    return replace(
+        answer,
+        notes=[*found.attention, *_frozen_settings(project, build)],
+        next="run `isdlc advance`" if passing else answer.next,
+    )
 
 
 def advance(project: Project, rerun: bool = False) -> Answer:
@@ -48,8 +57,19 @@ def advance(project: Project, rerun: bool = False) -> Answer:
                 return through
             summary = f"{before.phase.id} passed." if through else _why_held(before, require_build(state))
             build = run_automatic(project, state, notes) if through else require_build(state)
+            if through and build.blockers:
+                summary += f" The gate of {build.phase.id} was tried at once, and did not pass; see the end for why."
     moved = (build.phase, build.step, build.round) != (before.phase, before.step, before.round)
-    return answer_for(project, build, summary, brief=moved, notes=notes)
+    return answer_for(project, build, summary, brief=moved, notes=[*notes, *_frozen_settings(project, build)])
+
+
+def _frozen_settings(project: Project, build: Build) -> list[str]:
+    """For someone who has edited the config to get past a refusal, and would wonder why nothing changed."""
+    with suppress(OSError, Refusal):
+        is_newer = (project.root / CONFIG).stat().st_mtime > build.checkpoints.started_at
+        if build.blockers and is_newer and load_config(project) != build.settings:
+            return [f"The edits to {CONFIG} count only once a person runs `isdlc cancel` and builds the item again."]
+    return []
 
 
 def _why_held(before: Build, after: Build) -> str:

@@ -55,6 +55,7 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
         keep_tree(project, build, name, None)
     state.active_workflow = state.pending_delegation = None
     state.last_finished = build.item
+    state.last_branch = "" if build.branch == build.base_branch else build.branch
     save_state(project, state)
     shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
     merge = (
