@@ -15,7 +15,7 @@ test: dev
 
 dev: .venv/.dev
 
-# Jest, Vitest, Codex, OpenCode and GitHub's API description. Tests that need one are skipped without it.
+# Jest, Vitest, Mocha, Codex, OpenCode and GitHub's API description. Tests that need one are skipped without it.
 tools:
 	cd tests/tools && npm install --silent --no-package-lock --no-audit --no-fund
 

@@ -24,6 +24,12 @@ def test_a_repeated_refusal_loads_no_gate_and_still_counts(at):
     assert "3 times" in repo.json("advance", code=4)["summary"]
 
 
+def test_a_brief_is_printed_again_without_any_parser(at):
+    repo = at("01")
+    assert "Phase 01" in repo.json("next")["brief"]
+    assert not imports_of(repo, "next") & {"markdown_it", "yaml", "subprocess"}
+
+
 def test_a_pass_is_judged_anew(at):
     repo = at("06")
     repo.refused("gate-check")

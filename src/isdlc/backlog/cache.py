@@ -1,17 +1,13 @@
 """What was read from each folder of a large backlog, so that a meta.json is opened only if it has changed."""
 
-import marshal
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from operator import xor
 from typing import Any
 from zlib import crc32
 
-from isdlc.project.errors import Refusal
-from isdlc.project.files import write_atomic
-from isdlc.project.layout import CACHE, ITEMS, META, Project
-from isdlc.project.locks import locked
-from isdlc.project.stamps import installation, stamp
+from isdlc.project.cache import load_table, save_table
+from isdlc.project.layout import ITEMS, META, Project
+from isdlc.project.stamps import stamp
 
 _WORTH_IT_FROM = 300  # folders
 _UNKNOWN = (None, None)
@@ -24,11 +20,7 @@ def remembered(
     """`read(n)` for each folder, or what that gave before if its meta.json and line are the same. None is not kept."""
     if len(slugs) < _WORTH_IT_FROM:
         return [read(number) for number in range(len(slugs))]
-    path = project.root / CACHE / f"{name}-{marshal.version}.marshal"
-    known: dict[str | None, tuple[int, Any]] = {}
-    with suppress(OSError, ValueError, EOFError, TypeError):
-        writer, stored = marshal.loads(path.read_bytes())
-        known = stored if writer == installation() else {}
+    known: dict[str | None, tuple[int, Any]] = load_table(project, name)
     prefix = f"{project.root / ITEMS}/"
     stamps = [stamp(f"{prefix}{slug}/{META}") if slug else 0 for slug in slugs]
     if lines:
@@ -41,6 +33,5 @@ def remembered(
             known[slug], misses = (now, value), misses + 1
         values.append(value)
     if misses > _TOLERATED_MISSES:
-        with suppress(OSError, Refusal, ValueError), locked(project, name, wait=0):
-            write_atomic(path, marshal.dumps((installation(), known)))
+        save_table(project, name, known)
     return values

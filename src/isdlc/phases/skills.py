@@ -10,7 +10,7 @@ from msgspec import field
 from isdlc.phases.definition import load_workflow, workflow_names
 from isdlc.project.errors import Choice, Question, Refusal
 from isdlc.project.files import read_exact, write_atomic
-from isdlc.project.frontmatter import read_page
+from isdlc.project.frontmatter import read_page, read_pages
 from isdlc.project.layout import HOME, Project
 from isdlc.project.locks import locked
 from isdlc.project.numbering import is_among
@@ -34,15 +34,14 @@ class Skill(NamedTuple):
 
 def guidance(project: Project, phase_id: str) -> list[str]:
     """For a brief. A long skill is pointed to and not quoted."""
-    parts = []
-    for name, phases in _bindings(project).items():
-        if is_among(phase_id, phases):
-            body = read_page(project.root / _FOLDER / f"{name}.md").body
-            parts.append(
-                f"Team guidance, {name}:"
-                + (f"\n{body}" if len(body) <= _LONGEST_QUOTED else f" read `{_FOLDER}/{name}.md`.")
-            )
-    return parts
+    names = [name for name, phases in _bindings(project).items() if is_among(phase_id, phases)]
+    pages = read_pages(project, [project.root / _FOLDER / f"{name}.md" for name in names])
+    return [
+        f"Team guidance, {name}:\n{page.body}"
+        if len(page.body) <= _LONGEST_QUOTED
+        else f"Team guidance, {name}: read `{_FOLDER}/{name}.md`."
+        for name, page in zip(names, pages, strict=True)
+    ]
 
 
 def list_skills(project: Project) -> list[Skill]:

@@ -8,7 +8,7 @@ from isdlc.backlog.meta import PLANNED, Meta
 from isdlc.phases.conditions import Condition, holds, parse_condition
 from isdlc.phases.definition import Phase
 from isdlc.project.content import PACKAGED, content_files
-from isdlc.project.frontmatter import Page, read_page
+from isdlc.project.frontmatter import Page, read_pages
 from isdlc.project.layout import Project
 
 DEPTHS = ("brief", "standard", "deep")
@@ -42,8 +42,7 @@ def load_steps(project: Project) -> list[Step]:
     """In order of file name, except that each comes after those that it depends on."""
     files = {file.name: file for file in content_files(project, "steps/**/*.md")}
     steps: dict[str, Step] = {}
-    for name in sorted(files):
-        step = _parse(read_page(files[name]))
+    for step in map(_parse, read_pages(project, [files[name] for name in sorted(files)])):
         if twin := steps.get(step.id):
             ours, theirs = (twin, step) if twin.page.path.is_relative_to(PACKAGED) else (step, twin)
             raise theirs.page.fault(
