@@ -88,6 +88,18 @@ def test_a_run_that_broke_is_not_remembered(repo, tmp_path):
     assert repo.json("advance")["phase"] == "08-code-review"
 
 
+def test_a_verdict_on_code_that_was_edited_during_the_gate_is_not_remembered(repo, tmp_path):
+    edit = tmp_path / "edit.py"
+    configure(repo, f'test -e "{edit}" && mv "{edit}" {CODE}; python -m pytest -q --junitxml={{junit}}')
+    start(repo, "06")
+    do(repo, "06")
+    repo.commit()
+    edit.write_text(HALF_DONE)
+    assert "test-failing" in repo.refused()
+    repo.git("checkout", CODE)
+    assert repo.json("advance")["phase"] == "08-code-review"
+
+
 def test_a_file_that_git_ignores_can_mend_a_gate(at):
     repo = at("02")
     repo.append(".git/info/exclude", "\nlocal.py\n")

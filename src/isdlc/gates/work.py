@@ -21,10 +21,17 @@ from isdlc.project.worktrees import own_code_first
 
 class Work(Versions):
     def __init__(
-        self, project: Project, settings: Config, checkpoints: Checkpoints, ledger: Ledger, tree: str | None = None
+        self,
+        project: Project,
+        settings: Config,
+        checkpoints: Checkpoints,
+        ledger: Ledger,
+        tree: str | None = None,
+        on_disk: bool = False,
     ) -> None:
-        """The tree under test is the working tree, unless another is given."""
+        """The tree under test is the working tree, unless another is given that is not `on_disk`."""
         super().__init__(project.root, settings, checkpoints, tree)
+        self.is_on_disk = on_disk or not tree
         self.project = project
         self.ledger = ledger
         self.ran_in_place = False

@@ -21,7 +21,6 @@ class Versions:
         self.settings = settings
         self.checkpoints = checkpoints
         self.trees = Trees(root)
-        self.is_on_disk = not tree
         self.tree = tree or self.snapshot()
         self._sources: dict[tuple[str, str], str | None] = {}
         self._inline = holding_inline_tests(settings)

@@ -23,7 +23,8 @@ def gate_check(project: Project, rerun: bool = False) -> Answer:
         if not found:
             from isdlc.workflow.advancing.gate import run_gate
 
-            found = run_gate(project, build, rerun, last).finding
+            found = run_gate(project, build, rerun).finding
+            last.keep(found)
     outcome = "would not pass" if found.blockers else "would pass"
     build = replace(build, blockers=found.blockers)
     answer = answer_for(project, build, f"The gate of {build.phase.id} {outcome}.")
@@ -50,15 +51,13 @@ def advance(project: Project, rerun: bool = False) -> Answer:
                 save_state(project, state)
             summary = _why_held(before, build)
         else:
-            from isdlc.workflow.advancing.moving import move_on, run_automatic
+            from isdlc.workflow.advancing.moving import move_on
 
             through = move_on(project, state, rerun, last, notes)
             if isinstance(through, Answer):
                 return through
-            summary = f"{before.phase.id} passed." if through else _why_held(before, require_build(state))
-            build = run_automatic(project, state, notes) if through else require_build(state)
-            if through and build.blockers:
-                summary += f" The gate of {build.phase.id} was tried at once, and did not pass; see the end for why."
+            build = require_build(state)
+            summary = _how_far(before, build) if through else _why_held(before, build)
     moved = (build.phase, build.step, build.round) != (before.phase, before.step, before.round)
     return answer_for(project, build, summary, brief=moved, notes=[*notes, *_frozen_settings(project, build)])
 
@@ -70,6 +69,12 @@ def _frozen_settings(project: Project, build: Build) -> list[str]:
         if build.blockers and is_newer and load_config(project) != build.settings:
             return [f"The edits to {CONFIG} count only once a person runs `isdlc cancel` and builds the item again."]
     return []
+
+
+def _how_far(before: Build, after: Build) -> str:
+    if after.blockers:
+        return f"{before.phase.id} passed. The gate of {after.phase.id} was tried at once, and did not."
+    return f"{before.phase.id} passed."
 
 
 def _why_held(before: Build, after: Build) -> str:

@@ -14,7 +14,7 @@ from isdlc.project.layout import Project
 from isdlc.project.locks import locked
 from isdlc.project.text import some
 from isdlc.workflow.advancing.detached import CAN_DETACH, run_detached
-from isdlc.workflow.advancing.last_verdict import Finding, LastVerdict, forget_verdict
+from isdlc.workflow.advancing.last_verdict import Finding, forget_verdict
 from isdlc.workflow.advancing.reviewing import merge_parts
 from isdlc.workflow.advancing.upstream import follow_upstream
 from isdlc.workflow.branch import require_branch
@@ -30,35 +30,29 @@ class Verdict(NamedTuple):
 
     @property
     def finding(self) -> Finding:
-        return Finding(self.blockers, self.failed.id, self.subject.attention)
+        return Finding(self.blockers, self.failed.id, self.subject.attention, self.subject.code.ledger.is_conclusive)
 
 
-def run_gate(project: Project, build: Build, rerun: bool = False, last: LastVerdict | None = None) -> Verdict:
+def run_gate(project: Project, build: Build, rerun: bool = False, seen: str | None = None) -> Verdict:
+    """`seen` is the working tree, if this command has just read it. A long suite runs in a process of its own."""
     require_branch(project, build)
     forget_verdict(project)
-    verdict = _judge_patiently(project, build, rerun)
-    if last and verdict.subject.code.ledger.is_conclusive:
-        last.keep(verdict.finding)
-    return verdict
-
-
-def _judge_patiently(project: Project, build: Build, rerun: bool) -> Verdict:
-    """A long suite runs in a process of its own."""
     if not CAN_DETACH or build.checkpoints.seconds < _LONG_SECONDS:
-        return judge(project, build, rerun)
+        return judge(project, build, rerun, seen=seen)
     project.tell("waiting for any test run that is under way")
     with suppress(NeedsRun):
-        return judge(project, build, rerun, "asking")
+        return judge(project, build, rerun, "asking", seen)
     run_detached(project, "gate", rerun)
     return judge(project, build)
 
 
-def judge(project: Project, build: Build, rerun: bool = False, role: Role = "") -> Verdict:
+def judge(project: Project, build: Build, rerun: bool = False, role: Role = "", seen: str | None = None) -> Verdict:
     build = follow_upstream(project, build)
     phases = build.phases[: build.position + 1]
     with locked(project, "tests", wait=None):
-        for _ in range(2):
-            work = Work(project, build.settings, build.checkpoints, Ledger(project.cache() / RESULTS, rerun, role))
+        for tree in (seen, None):
+            ledger = Ledger(project.cache() / RESULTS, rerun, role)
+            work = Work(project, build.settings, build.checkpoints, ledger, tree, on_disk=True)
             subject = subject_of(project, build.item, build.workflow, work, build.articles)
             early = out_of_phase(phases, work) or (merge_parts(build, subject) if build.parts_in_hand else [])
             verdict = Verdict(subject, early, build.phase) if early else check_phases(subject, phases)

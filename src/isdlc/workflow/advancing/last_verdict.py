@@ -30,13 +30,15 @@ class Finding(msgspec.Struct):
     blockers: list[Blocker]
     failed: str  # the earliest phase whose checks do not hold
     attention: list[str]
+    is_conclusive: bool = True  # no run behind it would be made again
 
 
 class LastVerdict:
     def __init__(self, project: Project, build: Build) -> None:
         self._project = project
+        self._build = build
         self._path = project.root / _FILE
-        self._inputs = _inputs(project, build)  # taken before the gate runs, so that an edit made meanwhile counts
+        self._inputs = _inputs(project, build)
 
     def recall(self) -> Finding | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -46,7 +48,9 @@ class LastVerdict:
         return None
 
     def keep(self, finding: Finding) -> None:
-        if self._inputs and not any(blocker.code in _BEYOND_THE_TREE for blocker in finding.blockers):
+        """Unless something changed while the gate ran, for then it is not known which version was judged."""
+        is_settled = finding.is_conclusive and not any(blocker.code in _BEYOND_THE_TREE for blocker in finding.blockers)
+        if is_settled and self._inputs and self._inputs == _inputs(self._project, self._build):
             with locked(self._project, "verdict"):
                 write_atomic(self._path, msgspec.json.encode((self._inputs, finding)))
 

@@ -24,8 +24,12 @@ def move_on(project: Project, state: State, rerun: bool, last: LastVerdict, note
     """Whether the phase in hand is through; or, if it was the last, the answer of the finish."""
     require_branch(project, require_build(state))
     state.active_workflow = before = follow_upstream(project, require_build(state))
-    verdict = run_gate(project, before, rerun, last)
+    verdict = run_gate(project, before, rerun)
+    if verdict.blockers:
+        last.keep(verdict.finding)
     build, through = _apply(project, state, verdict, notes)
+    if through and not before.at_last_phase:
+        run_automatic(project, state, notes, verdict.subject.code.tree)
     if not (through and before.at_last_phase):
         return through
     from isdlc.workflow.finishing.finish import commit_work, finish, unstable_hook
@@ -38,11 +42,13 @@ def move_on(project: Project, state: State, rerun: bool, last: LastVerdict, note
     return through and finish(project, state, verdict.subject)
 
 
-def run_automatic(project: Project, state: State, notes: list[str]) -> Build:
+def run_automatic(project: Project, state: State, notes: list[str], seen: str | None = None) -> Build:
     """Pass through the phases that need no worker, stopping at one that holds the build."""
     build, through = require_build(state), True
     while through and build.phase.auto and not (build.blockers or build.waiting or build.step or build.at_last_phase):
-        build, through = _apply(project, state, run_gate(project, build), notes)
+        verdict = run_gate(project, build, seen=seen)
+        build, through = _apply(project, state, verdict, notes)
+        seen = verdict.subject.code.tree
     return build
 
 
