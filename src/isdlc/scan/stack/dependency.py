@@ -17,7 +17,10 @@ def name_of(target: str) -> str:
 
 
 def mentions(name: str, text: str) -> list[tuple[int, str]]:
-    pattern = re.compile(rf"(?i)(?<![\w-]){'[-_.]'.join(map(re.escape, re.split(r'[-_.]', name)))}(?![\w-])")
+    words = re.split(r"[-_.]", name.lower())
+    if words[0] not in text.lower():  # which is so for nearly every file, and far quicker to see
+        return []
+    pattern = re.compile(rf"(?i)(?<![\w-]){'[-_.]'.join(map(re.escape, words))}(?![\w-])")
     return [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if pattern.search(line)]
 
 
