@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fixtures
 from timing import measure
 
 from isdlc.scan.search.index import CodeIndex
@@ -23,8 +24,9 @@ model.retrieve(bm25s.tokenize(sys.argv[2], show_progress=False), k=10, show_prog
 """
 
 with tempfile.TemporaryDirectory() as folder:
+    fixtures.clean_environment(folder)
     root = Path(shutil.copytree(sys.argv[1], f"{folder}/source"))
-    measure("git init -q && git add -A && git -c user.name=b -c user.email=b@b commit -qm start", root, runs=1)
+    measure("git init -q && git add -A && git commit -qm start", root, runs=1)
     files = [path for path, entry in CodeIndex(root, Path(folder, "index")).entries.items() if entry.size]
     Path(folder, "files.json").write_text(json.dumps(files))
     scan, edited = ["isdlc", "scan", QUERY], root / next(path for path in files if path.endswith("/query.py"))
