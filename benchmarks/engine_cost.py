@@ -5,6 +5,7 @@ python benchmarks/engine_cost.py
 
 import json
 import re
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -35,8 +36,10 @@ def times(repo):
     print("\n| During a build | ms |\n|---|---|")
     repo.append(sample.NEW_TESTS, "\ndef test_skipped():\n    pass\n")
     repo.edit(f"{sample.DIR}/test-strategy.md", sample.SUMS, "test_skipped")
-    for verb in ("status", "next", "gate-check", "advance"):
-        print(f"| {verb} | {measure(['isdlc', verb], repo.root, codes=(0, 3)).seconds * 1000:.0f} |")
+    verbs = ("status", "next", "gate-check", "advance")
+    rounds = [[measure(["isdlc", verb], repo.root, runs=1, codes=(0, 3)).seconds for verb in verbs] for _ in range(41)]
+    for verb, runs in zip(verbs, zip(*rounds, strict=True), strict=True):
+        print(f"| {verb} | {statistics.median(runs) * 1000:.0f} |")
 
 
 def sent(repo, folder, command, files_of):

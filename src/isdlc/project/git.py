@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,6 +43,23 @@ def ask(root: Path, *args: str) -> str | None:
         return git(root, *args)
     except Refusal:
         return None
+
+
+def ask_ahead(root: Path, *args: str) -> Callable[[], str | None]:
+    """Like `ask`, but git works while we do. Call the result for its answer."""
+    quiet = subprocess.DEVNULL
+    try:
+        child = subprocess.Popen(
+            ["git", *args], cwd=root, env=clean_environment(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
+        )
+    except OSError:
+        return lambda: None
+
+    def answer() -> str | None:
+        said = child.communicate()[0]
+        return None if child.returncode else said.decode("utf-8", "surrogateescape")
+
+    return answer
 
 
 def split(listing: str) -> list[str]:

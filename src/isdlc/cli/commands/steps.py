@@ -3,15 +3,13 @@
 from argparse import Namespace
 
 from isdlc.cli.answers import reply_with
-from isdlc.cli.command import argument, command, flag, positive
+from isdlc.cli.command import argument, command, positive
 from isdlc.cli.reply import FINE, Reply, notes
 from isdlc.cli.terminal import is_person, may_prompt
 from isdlc.phases.answer import Answer
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow import answers
-
-_RERUN = flag("--rerun", "run the tests again although the tree is unchanged")
 
 
 @command("Say where things stand")
@@ -22,20 +20,6 @@ def status(project: Project, _: Namespace) -> Reply:
 @command("Print the current brief", argument("--part", type=positive, default=0, help="of a review in parts"))
 def next_brief(project: Project, args: Namespace) -> Reply:
     return reply_with(answers.status(project, brief=True, part=args.part), gate_ran=False)
-
-
-@command("Run the gate and, if it passes, move on", _RERUN)
-def advance(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.advancing.advance import advance
-
-    return reply_with(supervise(project, args, advance(project, args.rerun)))
-
-
-@command("Run the gate without moving on", _RERUN)
-def gate_check(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.advancing.advance import gate_check
-
-    return reply_with(gate_check(project, args.rerun))
 
 
 @command(

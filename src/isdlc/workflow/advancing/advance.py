@@ -8,6 +8,7 @@ from isdlc.phases.answer import Answer
 from isdlc.project.config import load_config
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
+from isdlc.project.uncommitted import Enquiry
 from isdlc.workflow import transitions
 from isdlc.workflow.advancing.last_verdict import LastVerdict
 from isdlc.workflow.answers import answer_for
@@ -15,10 +16,10 @@ from isdlc.workflow.build import Build
 from isdlc.workflow.state import building, holding_checkout, load_state, require_build, save_state
 
 
-def gate_check(project: Project, rerun: bool = False) -> Answer:
+def gate_check(project: Project, rerun: bool = False, enquiry: Enquiry | None = None) -> Answer:
     build = require_build(load_state(project))
     with holding_checkout(project):
-        last = LastVerdict(project, build)
+        last = LastVerdict(project, build, enquiry)
         found = None if rerun else last.recall()
         if not found:
             from isdlc.workflow.advancing.gate import run_gate
@@ -36,12 +37,12 @@ def gate_check(project: Project, rerun: bool = False) -> Answer:
     )
 
 
-def advance(project: Project, rerun: bool = False) -> Answer:
+def advance(project: Project, rerun: bool = False, enquiry: Enquiry | None = None) -> Answer:
     with building(project) as state:
         before = require_build(state)
         if before.waiting:
             return answer_for(project, before, "")
-        last = LastVerdict(project, before)
+        last = LastVerdict(project, before, enquiry)
         found = None if rerun else last.recall()
         notes: list[str] = []
         if found and found.blockers:

@@ -11,17 +11,15 @@ import msgspec
 from msgspec.structs import replace
 
 from isdlc.gates.blocker import Blocker
-from isdlc.project import git
 from isdlc.project.files import write_atomic
-from isdlc.project.layout import CACHE, HOME, ITEMS, META, Project, is_own_document
+from isdlc.project.layout import CACHE, HOME, META, Project, is_own_document
 from isdlc.project.locks import locked
 from isdlc.project.stamps import installation, stamp
-from isdlc.project.worktrees import prefix_of
+from isdlc.project.uncommitted import Enquiry
 from isdlc.scan.kinds import is_by_product
 from isdlc.workflow.build import Build, Strikes
 
 _FILE = f"{CACHE}/verdict.json"
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}  # by the kind of line in git's porcelain v2
 # These may be mended in files that git ignores, where no change would be seen.
 _BEYOND_THE_TREE = ("file-unknown", "citation-unknown", "work-uncommitted", "tree-unstable")
 
@@ -34,11 +32,11 @@ class Finding(msgspec.Struct):
 
 
 class LastVerdict:
-    def __init__(self, project: Project, build: Build) -> None:
+    def __init__(self, project: Project, build: Build, enquiry: Enquiry | None = None) -> None:
         self._project = project
         self._build = build
         self._path = project.root / _FILE
-        self._inputs = _inputs(project, build)
+        self._inputs = _inputs(project, build, enquiry or Enquiry(project.root))
 
     def recall(self) -> Finding | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -50,7 +48,11 @@ class LastVerdict:
     def keep(self, finding: Finding) -> None:
         """Unless something changed while the gate ran, for then it is not known which version was judged."""
         is_settled = finding.is_conclusive and not any(blocker.code in _BEYOND_THE_TREE for blocker in finding.blockers)
-        if is_settled and self._inputs and self._inputs == _inputs(self._project, self._build):
+        if (
+            is_settled
+            and self._inputs
+            and self._inputs == _inputs(self._project, self._build, Enquiry(self._project.root))
+        ):
             with locked(self._project, "verdict"):
                 write_atomic(self._path, msgspec.json.encode((self._inputs, finding)))
 
@@ -59,19 +61,14 @@ def forget_verdict(project: Project) -> None:
     (project.root / _FILE).unlink(missing_ok=True)
 
 
-def _inputs(project: Project, build: Build) -> list[str]:
+def _inputs(project: Project, build: Build, enquiry: Enquiry) -> list[str]:
     """The build, the commit, every uncommitted change, the artifacts and the briefs. Empty where that is not all."""
-    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=no")
-    root, past_items = project.root, f":(glob,exclude){ITEMS}/*/**"
-    lines = git.split(git.ask(root, "--no-optional-locks", "status", *options, "--", ".", past_items) or "")
-    has_edited_submodule = any(line[5:6] == "S" for line in lines)
+    now, root = enquiry.answer(), project.root
     checks_an_installation = any("upgraded" in phase.checks for phase in build.phases)
-    if f"# branch.head {build.branch}" not in lines or has_edited_submodule or checks_an_installation:
+    if not (now and now.is_on(build.branch)) or now.has_edited_submodule or checks_an_installation:
         return []
-    found, prefix = [ascii(line) for line in lines if line[0] == "#"], prefix_of(root)
-    changes = {line.split(" ", _FIELDS_BEFORE_PATH[line[0]])[-1][len(prefix) :]: line for line in lines[len(found) :]}
-    untracked = git.split(git.git(root, "ls-files", "-z", *git.untracked_options(root)))
-    changes |= {path: path for path in untracked if not is_by_product(path)}
+    found = list(map(ascii, now.head))
+    changes = now.changed | {path: path for path in now.untracked if not is_by_product(path)}
     left_alone = set(build.checkpoints.left_alone)
     for path, change in changes.items():
         if not is_own_document(path):
