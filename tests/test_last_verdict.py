@@ -77,6 +77,18 @@ def test_any_change_is_seen(at, change):
     assert before != after == repo.run("gate-check", "--json").stdout
 
 
+def test_a_link_that_points_elsewhere_is_a_change(at):
+    repo = at("05")
+    link = repo.root / "tests/data"
+    link.symlink_to("nowhere")
+    repo.refused("gate-check")
+    before = repo.read(VERDICT)
+    link.unlink()
+    link.symlink_to("elsewhere")
+    repo.refused("gate-check")
+    assert repo.read(VERDICT) != before
+
+
 def test_a_run_that_broke_is_not_remembered(repo, tmp_path):
     switch = tmp_path / "broken"
     configure(repo, f'test ! -e "{switch}" && python -m pytest -q --junitxml={{junit}}')

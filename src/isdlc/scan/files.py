@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from isdlc.project import git
+from isdlc.project.by_products import is_by_product
 from isdlc.project.layout import is_own_document
-from isdlc.scan.kinds import is_by_product, is_secret
+from isdlc.scan.kinds import is_secret
 
 
 def project_files(root: Path) -> list[str]:

@@ -15,10 +15,6 @@ _SOURCE = re.compile(
     r"\.(?:py[ix]?|[cm]?[jt]s|[jt]sx|vue|svelte|go|rs|java|kt|scala|[ch](?:pp)?|cc|cs|rb|"
     r"php|swift|sh|sql|exs?|lua|dart)$"
 )
-_BY_PRODUCT = re.compile(
-    r"(?:^|/)(?:(?:__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)|\.\w+_cache|"
-    r"[^/]+\.egg-info)/|(?:\.DS_Store|node_modules|\.venv|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?)$)|\.(?:pyc|swp)$|\.isdlc-tmp"
-)
 _TEST_LIKE = re.compile(
     r"(?:^|/)(?:tests|__tests__|testdata)/|^(?:src/)?test(?:ing)?/|/src/test/|(?:^|/)(?:test_[^/]*|conftest\.py|tests\.py)$"
     r"|[_.](?:test|spec)\.\w+$"
@@ -60,11 +56,6 @@ def is_manifest(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
-
-
-def is_by_product(path: str) -> bool:
-    """What tools leave behind, and nobody means to commit even where no ignore file says so."""
-    return bool(_BY_PRODUCT.search(path))
 
 
 def is_secret(path: str) -> bool:

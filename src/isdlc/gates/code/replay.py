@@ -11,8 +11,9 @@ from isdlc.gates.sources.any_language import fingerprint, keeps_expectations
 from isdlc.gates.sources.python import only_adds_tests
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
+from isdlc.project.by_products import is_by_product
 from isdlc.project.text import some
-from isdlc.scan.kinds import is_by_product, is_source
+from isdlc.scan.kinds import is_source
 
 
 def check(subject: Subject, current: Run) -> Iterator[Blocker]:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
+from isdlc.project.by_products import is_by_product
 from isdlc.project.files import MEGABYTE
 from isdlc.project.layout import BACKLOG, CACHE, ITEMS
 from isdlc.project.worktrees import python_path
-from isdlc.scan.kinds import is_by_product
 
 _MOST_FILES_COPIED = 2000
 _MOST_BYTES_COPIED = 50 * MEGABYTE

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from isdlc.project import git
+from isdlc.project.by_products import is_by_product
 from isdlc.project.layout import ITEMS, is_own_document
 from isdlc.project.worktrees import prefix_of
-from isdlc.scan.kinds import is_by_product
 
 
 class Trees:

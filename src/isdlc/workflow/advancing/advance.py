@@ -22,9 +22,9 @@ def gate_check(project: Project, rerun: bool = False, enquiry: Enquiry | None = 
         last = LastVerdict(project, build, enquiry)
         found = None if rerun else last.recall()
         if not found:
-            from isdlc.workflow.advancing.gate import run_gate
+            from isdlc.workflow.advancing.gate import ready_for_gate, run_gate
 
-            found = run_gate(project, build, rerun).finding
+            found = run_gate(project, ready_for_gate(project, build), rerun).finding
             last.keep(found)
     outcome = "would not pass" if found.blockers else "would pass"
     build = replace(build, blockers=found.blockers)

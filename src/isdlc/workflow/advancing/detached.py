@@ -38,7 +38,7 @@ def _tell(activity: str) -> None:
 def _work(job: str, root: str, rerun: str) -> None:
     from isdlc.project.config import load_config
     from isdlc.project.monorepo import find_project
-    from isdlc.workflow.advancing.gate import judge
+    from isdlc.workflow.advancing.gate import judge, ready_for_gate
     from isdlc.workflow.starting.baseline import measure_baseline
     from isdlc.workflow.state import load_state, require_build
 
@@ -46,7 +46,7 @@ def _work(job: str, root: str, rerun: str) -> None:
     if job == "baseline":
         measure_baseline(project, load_config(project), "worker")
     else:
-        judge(project, require_build(load_state(project)), rerun == "True", "worker")
+        judge(project, ready_for_gate(project, require_build(load_state(project))), rerun == "True", "worker")
 
 
 if (

@@ -26,36 +26,43 @@ _LONG_SECONDS = 10
 class Verdict(NamedTuple):
     subject: Subject
     blockers: list[Blocker]
-    failed: Phase  # the earliest whose checks do not hold
+    failed: Phase  # the earliest whose checks do not hold; after a pass, the last that was checked
 
     @property
     def finding(self) -> Finding:
         return Finding(self.blockers, self.failed.id, self.subject.attention, self.subject.code.ledger.is_conclusive)
 
 
-def run_gate(project: Project, build: Build, rerun: bool = False, seen: str | None = None) -> Verdict:
-    """`seen` is the working tree, if this command has just read it. A long suite runs in a process of its own."""
+def ready_for_gate(project: Project, build: Build) -> Build:
+    """The build as a gate must see it: on its branch, and measured from the newest base that was merged in."""
     require_branch(project, build)
+    return follow_upstream(project, build)
+
+
+def run_gate(project: Project, build: Build, rerun: bool = False, passed: Verdict | None = None) -> Verdict:
+    """`passed` is a verdict that this very command has reached. A long suite runs in a process of its own."""
     forget_verdict(project)
     if not CAN_DETACH or build.checkpoints.seconds < _LONG_SECONDS:
-        return judge(project, build, rerun, seen=seen)
+        return judge(project, build, rerun, passed=passed)
     project.tell("waiting for any test run that is under way")
     with suppress(NeedsRun):
-        return judge(project, build, rerun, "asking", seen)
+        return judge(project, build, rerun, "asking", passed)
     run_detached(project, "gate", rerun)
     return judge(project, build)
 
 
-def judge(project: Project, build: Build, rerun: bool = False, role: Role = "", seen: str | None = None) -> Verdict:
-    build = follow_upstream(project, build)
-    phases = build.phases[: build.position + 1]
+def judge(
+    project: Project, build: Build, rerun: bool = False, role: Role = "", passed: Verdict | None = None
+) -> Verdict:
     with locked(project, "tests", wait=None):
-        for tree in (seen, None):
-            ledger = Ledger(project.cache() / RESULTS, rerun, role)
+        for earlier in (passed, None):
+            ledger, tree = (
+                Ledger(project.cache() / RESULTS, rerun, role),
+                earlier.subject.code.tree if earlier else None,
+            )
             work = Work(project, build.settings, build.checkpoints, ledger, tree, on_disk=True)
             subject = subject_of(project, build.item, build.workflow, work, build.articles)
-            early = out_of_phase(phases, work) or (merge_parts(build, subject) if build.parts_in_hand else [])
-            verdict = Verdict(subject, early, build.phase) if early else check_phases(subject, phases)
+            verdict = _check(build, subject, earlier)
             moved = work.trees.changes(work.tree, work.snapshot()) if work.ran_in_place else {}
             if not moved:
                 return verdict
@@ -66,6 +73,15 @@ def judge(project: Project, build: Build, rerun: bool = False, role: Role = "", 
         "If the tests write them, add them to .gitignore or write them to a temporary folder.",
     )
     return verdict._replace(blockers=[blocker])
+
+
+def _check(build: Build, subject: Subject, passed: Verdict | None) -> Verdict:
+    phases = build.phases[: build.position + 1]
+    if early := out_of_phase(phases, subject.code) or (merge_parts(build, subject) if build.parts_in_hand else []):
+        return Verdict(subject, early, build.phase)
+    if passed:
+        subject.attention, subject.measured = [*passed.subject.attention], {**passed.subject.measured}
+    return check_phases(subject, phases[phases.index(passed.failed) + 1 if passed else 0 :])
 
 
 def check_phases(subject: Subject, phases: Sequence[Phase]) -> Verdict:

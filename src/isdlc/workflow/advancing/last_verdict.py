@@ -11,12 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from isdlc.gates.blocker import Blocker
+from isdlc.project.by_products import is_by_product
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import CACHE, HOME, META, Project, is_own_document
 from isdlc.project.locks import locked
 from isdlc.project.stamps import installation, stamp
 from isdlc.project.uncommitted import Enquiry
-from isdlc.scan.kinds import is_by_product
 from isdlc.workflow.build import Build, Strikes
 
 _FILE = f"{CACHE}/verdict.json"
@@ -81,4 +81,5 @@ def _inputs(project: Project, build: Build, enquiry: Enquiry) -> list[str]:
 
 def _fingerprint(file: Path) -> str:
     """The stamp tells a new mode; the checksum tells an edit where a file system's clock is coarse."""
-    return f" {stamp(file)} {crc32(file.read_bytes()) if file.is_file() else ''}"
+    link = ascii(file.readlink()) if file.is_symlink() else ""
+    return f" {link} {stamp(file)} {crc32(file.read_bytes()) if file.is_file() else ''}"

@@ -10,26 +10,24 @@ from isdlc.project.layout import Project
 from isdlc.project.text import now
 from isdlc.workflow import transitions
 from isdlc.workflow.advancing.debate import debated
-from isdlc.workflow.advancing.gate import Verdict, run_gate
+from isdlc.workflow.advancing.gate import Verdict, ready_for_gate, run_gate
 from isdlc.workflow.advancing.last_verdict import LastVerdict
 from isdlc.workflow.advancing.reviewing import open_review
 from isdlc.workflow.advancing.supervision import summary_of, unapproved
-from isdlc.workflow.advancing.upstream import follow_upstream
-from isdlc.workflow.branch import keep_tree, require_branch
+from isdlc.workflow.branch import keep_tree
 from isdlc.workflow.build import Build
 from isdlc.workflow.state import State, require_build, save_state
 
 
 def move_on(project: Project, state: State, rerun: bool, last: LastVerdict, notes: list[str]) -> bool | Answer:
     """Whether the phase in hand is through; or, if it was the last, the answer of the finish."""
-    require_branch(project, require_build(state))
-    state.active_workflow = before = follow_upstream(project, require_build(state))
+    state.active_workflow = before = ready_for_gate(project, require_build(state))
     verdict = run_gate(project, before, rerun)
     if verdict.blockers:
         last.keep(verdict.finding)
     build, through = _apply(project, state, verdict, notes)
     if through and not before.at_last_phase:
-        run_automatic(project, state, notes, verdict.subject.code.tree)
+        run_automatic(project, state, notes, verdict)
     if not (through and before.at_last_phase):
         return through
     from isdlc.workflow.finishing.finish import commit_work, finish, unstable_hook
@@ -42,13 +40,13 @@ def move_on(project: Project, state: State, rerun: bool, last: LastVerdict, note
     return through and finish(project, state, verdict.subject)
 
 
-def run_automatic(project: Project, state: State, notes: list[str], seen: str | None = None) -> Build:
+def run_automatic(project: Project, state: State, notes: list[str], passed: Verdict | None = None) -> Build:
     """Pass through the phases that need no worker, stopping at one that holds the build."""
     build, through = require_build(state), True
     while through and build.phase.auto and not (build.blockers or build.waiting or build.step or build.at_last_phase):
-        verdict = run_gate(project, build, seen=seen)
-        build, through = _apply(project, state, verdict, notes)
-        seen = verdict.subject.code.tree
+        state.active_workflow = build = build if passed else ready_for_gate(project, build)
+        passed = run_gate(project, build, passed=passed)
+        build, through = _apply(project, state, passed, notes)
     return build
 
 
@@ -72,12 +70,14 @@ def _apply(project: Project, state: State, verdict: Verdict, notes: list[str]) -
 
 
 def _pass(build: Build, subject: Subject, notes: list[str]) -> Build:
-    phase, known = build.phase, len(subject.attention)
+    phase = build.phase
     if phase.analysis or phase.derives:
         from isdlc.analysis.progress import record_pass
 
+        known = len(subject.attention)
         record_pass(subject, phase)
         notes += subject.attention[known:]
+        del subject.attention[known:]  # they are for now, and not for the reviewer
     if "requirements" in phase.checks:
         build = replace(build, criteria=dict(criteria(subject)))
     if "red" in phase.checks and not build.checkpoints.red:

@@ -9,7 +9,7 @@ from isdlc.project.layout import Project
 from isdlc.project.text import now, one_line, some
 from isdlc.workflow import transitions
 from isdlc.workflow.advancing.advance import advance
-from isdlc.workflow.advancing.gate import run_gate
+from isdlc.workflow.advancing.gate import ready_for_gate, run_gate
 from isdlc.workflow.advancing.supervision import documents_digest
 from isdlc.workflow.answers import answer_for
 from isdlc.workflow.branch import require_branch
@@ -40,7 +40,7 @@ def waive(project: Project, reason: str, how: str, only: str = "") -> Answer:
         raise Refusal("ERR-BUILD-009", "A waiver needs a reason.", "Say why; it heads the report.")
     with building(project) as state:
         build = require_build(state)
-        verdict = run_gate(project, build)
+        verdict = run_gate(project, ready_for_gate(project, build))
         # Never one that has appeared since the refusal that the person is answering.
         shown = {(blocker.code, blocker.waivable) for blocker in build.blockers if blocker.waivable}
         who, tree = git.committer(project.root)[0], verdict.subject.code.tree
