@@ -4,8 +4,9 @@ import sysconfig
 
 import pytest
 from hypothesis import settings
+from support import many
 from support.repo import Repo
-from support.sample import SLUG, advance_to, new_project
+from support.sample import CONFIG, SLUG, advance_to, new_project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -85,3 +86,15 @@ def pytest_terminal_summary(terminalreporter):
 def pytest_collection_modifyitems(items):
     for item in items:
         item.user_properties += [("scenario", mark) for mark in ("cheat", "honest") if item.get_closest_marker(mark)]
+
+
+@pytest.fixture
+def shop(folder):
+    """A project whose suite is a shell loop."""
+    for name, text in many.PROJECT.items():
+        folder.write(name, text)
+    folder.write(CONFIG, many.SETTINGS)
+    folder.git("init")
+    folder.json("init")
+    folder.commit()
+    return folder

@@ -20,17 +20,6 @@ from support.tracker_servers import TOKEN, GitHub
 from isdlc.backlog.lines.merging import merge_backlogs
 
 
-@pytest.fixture
-def shop(folder):
-    for name, text in many.PROJECT.items():
-        folder.write(name, text)
-    folder.write(CONFIG, many.SETTINGS)
-    folder.git("init")
-    folder.json("init")
-    folder.commit()
-    return folder
-
-
 def ready(repo, *options, code=0, **agent):
     answer = repo.json("build", "--ready", "--light", "--agent", many.agent(**agent), *options, code=code)
     return {item["item"]: item["state"] for item in answer["items"]}

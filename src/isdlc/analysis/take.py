@@ -7,6 +7,7 @@ from isdlc.backlog.resolve import find, is_reference, not_found
 from isdlc.backlog.store import adopt, editing, stored
 from isdlc.project.errors import Choice, Question, Refusal
 from isdlc.project.layout import Project
+from isdlc.project.process import shell_word
 from isdlc.trackers.intake import take_in
 
 
@@ -27,6 +28,7 @@ def take(project: Project, query: str, codes: tuple[str, str], *, may_add: bool,
         if not item:
             raise not_found(catalog, query, codes[0])
         if item.status == "done":
-            raise Refusal("ERR-ITEM-001", f"{item.name} is already finished.", "Add a new item for more work.")
+            again = f"To change work that is not merged yet, run `isdlc reopen {shell_word(item.name)}` on its branch."
+            raise Refusal("ERR-ITEM-001", f"{item.name} is already finished.", f"Add a new item for more work. {again}")
         slug = adopt(catalog, item)
     return slug, stored(Catalog(project), slug)

@@ -5,7 +5,7 @@ from isdlc.backlog.planning import waiting_on
 from isdlc.delivery import worktree
 from isdlc.delivery.finished import Finished, finished_builds, require_finished
 from isdlc.delivery.landing import move_base
-from isdlc.delivery.trial import AS_IT_WAS, blockers_after, merge_commit
+from isdlc.delivery.trial import AS_IT_WAS, blockers_after, merge_commit, way_past_a_clash
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.config import require_settings
@@ -28,7 +28,7 @@ def merge(project: Project, query: str) -> Answer:
         new = merge_commit(project, build, old)
         if blockers := blockers_after(project, old, new):
             summary = f"The tests fail once {evidence.id} is merged into {base}. {AS_IT_WAS}"
-            step = f"with git, merge {base} into {evidence.branch}, mend it there, and merge that branch yourself"
+            step = way_past_a_clash(evidence)
             if any(blocker.code != "test-failing" for blocker in blockers):
                 summary = f"The tests do not run on {evidence.id} merged into {base}. {AS_IT_WAS}"
                 step = "mend that, and merge again"

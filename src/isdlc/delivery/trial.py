@@ -17,9 +17,14 @@ from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, Project
 from isdlc.project.text import clip, one_line, some
 from isdlc.project.worktrees import prefix_of
+from isdlc.workflow.finishing.evidence import Evidence
 
 _SPARSE = "--config=core.sparseCheckout=true"
 AS_IT_WAS = "Nothing was changed."
+
+
+def way_past_a_clash(evidence: Evidence) -> str:
+    return f"merge {evidence.base_branch} into {evidence.branch} with git; there, {evidence.how_to_prove_again}"
 
 
 def merge_commit(project: Project, build: Finished, old: str) -> str:
@@ -46,9 +51,7 @@ def merge_commit(project: Project, build: Finished, old: str) -> str:
             message = (
                 f"{evidence.branch} conflicts with {evidence.base_branch} in {some(sorted(conflicts))}. {AS_IT_WAS}"
             )
-            raise Refusal(
-                "ERR-MERGE-004", message, "Merge it yourself, or resolve that on its branch and build it again."
-            )
+            raise Refusal("ERR-MERGE-004", message, f"First, {way_past_a_clash(evidence)}.")
         git.git(trial, "rev-parse", "--verify", "MERGE_HEAD")
         subject = f"Merge {evidence.id}: {clip(one_line(evidence.title), 60)}"
         git.git(trial, *identity, "commit", "--quiet", "--no-verify", "--file=-", stdin=subject)

@@ -1,6 +1,7 @@
 """The commands that change the backlog."""
 
 from argparse import Namespace
+from shlex import quote
 
 from isdlc.backlog import edit as edits
 from isdlc.backlog.add import Request
@@ -69,7 +70,8 @@ def close(project: Project, args: Namespace) -> Reply:
 
 @command("Open a finished item again", ITEM)
 def reopen(project: Project, args: Namespace) -> Reply:
-    return _changed("Reopened", edits.reopen(project, args.item), "run `isdlc list`")
+    item = edits.reopen(project, args.item)
+    return _changed("Reopened", item, f"run `isdlc build {quote(item.name)}`, or `isdlc list`")
 
 
 @command("Move finished items, with their notes, to Completed")

@@ -8,11 +8,19 @@ from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 
 
+def fork_point(project: Project, base: str) -> str | None:
+    """The newest commit of the base that HEAD holds. People merge `origin/main` while their own `main` lags."""
+    own, remote = (
+        git.ask(project.root, "merge-base", "HEAD", f"refs/{at}/{base}") for at in ("heads", "remotes/origin")
+    )
+    return remote if not own or (remote and remote != own and git.is_ancestor(project.root, own, remote)) else own
+
+
 def follow_upstream(project: Project, build: Build) -> Build:
     """The build, with its checkpoints moved onto the newer base."""
     if build.base_branch == build.branch:
         return build
-    joined = git.ask(project.root, "merge-base", "HEAD", f"refs/heads/{build.base_branch}")
+    joined = fork_point(project, build.base_branch)
     if not joined or joined == build.base_commit or git.is_ancestor(project.root, joined, build.base_commit):
         return build
     trees, marks = Trees(project.root), build.checkpoints

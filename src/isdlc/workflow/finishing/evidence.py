@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from isdlc.gates.artifacts import review
 from isdlc.gates.artifacts.requirements import criteria_of
@@ -12,9 +13,11 @@ from isdlc.gates.code import red
 from isdlc.gates.record import Waiver
 from isdlc.gates.runs.results import Run
 from isdlc.gates.subject import Subject
+from isdlc.phases.definition import Workflow
 from isdlc.project.config import Checks, Suite
 from isdlc.project.files import read_text
 from isdlc.project.layout import EVIDENCE, Project
+from isdlc.project.process import shell_word
 from isdlc.project.text import now
 from isdlc.workflow.build import Approval, Build
 from isdlc.workflow.finishing.attention import attention
@@ -67,6 +70,20 @@ class Evidence(Struct, kw_only=True):
     costs: dict[str, Any]
     suites: list[Suite]
     quality: Checks
+
+    @property
+    def has_own_branch(self) -> bool:
+        return self.branch != self.base_branch
+
+    @property
+    def how_to_prove_again(self) -> str:
+        if not self.has_own_branch:  # nothing tells its work from what came after
+            return "undo what has changed since, and build that as an item of its own"
+        return f"run `isdlc reopen {shell_word(self.item)}`, then `isdlc build {shell_word(self.item)}`"
+
+    def trimmed(self, workflow: Workflow) -> Workflow:
+        """Without the phases that this build was free to leave out, and did."""
+        return replace(workflow, phases=tuple(one for one in workflow.phases if one.light or one.id in self.phases))
 
 
 def read_evidence(project: Project, slug: str) -> Evidence:

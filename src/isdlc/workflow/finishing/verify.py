@@ -28,8 +28,6 @@ from isdlc.project.text import some
 from isdlc.workflow.advancing.gate import check_phases, out_of_phase
 from isdlc.workflow.finishing.evidence import Evidence, read_evidence, traces
 
-_BUILD_AGAIN = "Reopen the item and build it again, so that the evidence is of this tree."
-
 
 class Verified(NamedTuple):
     items: list[str]
@@ -50,7 +48,7 @@ def verify(project: Project, query: str | None, base_ref: str | None) -> Verifie
             evidence = read_evidence(project, slug)
         except (OSError, msgspec.DecodeError) as error:
             result.blockers.append(
-                Blocker("evidence-missing", f"{slug} has no readable {EVIDENCE}: {error}.", _BUILD_AGAIN)
+                Blocker("evidence-missing", f"{slug} has no readable {EVIDENCE}: {error}.", "Restore it with git.")
             )
             continue
         if not base:
@@ -69,13 +67,13 @@ def _verify_item(
     project: Project, slug: str, evidence: Evidence, commits: tuple[str, str, str | None], result: Verified
 ) -> None:
     trusted, start, end = commits
-    trees = Trees(project.root)
+    trees, again = Trees(project.root), f"On {evidence.branch}, {evidence.how_to_prove_again}."
     base = trees.of_commit(start)
     untracked = git.split(git.git(project.root, "ls-files", "-z", *git.untracked_options(project.root)))
     marks = replace(Checkpoints.at(base, untracked), waivers=evidence.waivers)
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
         settings, articles, workflow = _rules_at(project, trusted, evidence.type, Path(folder), result.notes)
-        phases = [phase for phase in workflow.phases if phase.light or phase.id in evidence.phases]
+        workflow = evidence.trimmed(workflow)
         work = Work(project, settings, marks, Ledger(Path(folder) / "results"), end and trees.of_commit(end))
         if work.tree != evidence.tree:
             known = git.commit_of(project.root, evidence.commit)
@@ -83,21 +81,21 @@ def _verify_item(
             message = (
                 f"The code is not the tree that was tested and reviewed for {slug}. {edited and f'Changed: {edited}.'}"
             )
-            result.blockers.append(Blocker("evidence-stale", message.strip(), _BUILD_AGAIN))
+            result.blockers.append(Blocker("evidence-stale", message.strip(), again))
         if fault := work.baseline.fault:
             fix = "Install what the tests need. This says nothing about the evidence."
             raise Refusal("ERR-VERIFY-003", f"The tests do not run here, even on the base. {fault.message}", fix)
-        subject = subject_of(project, slug, replace(workflow, phases=tuple(phases)), work, articles)
+        subject = subject_of(project, slug, workflow, work, articles)
         try:
             marks.declared = strategy_of(subject).declared
         except Unreadable as unreadable:
             result.blockers.append(unreadable.blocker)
             return
         marks.red = work.tests_on_old_code if subject.has("red") else None
-        blockers = out_of_phase(phases, work) or check_phases(subject, phases).blockers
+        blockers = out_of_phase(workflow.phases, work) or check_phases(subject, workflow.phases).blockers
         if not blockers and traces(subject) != evidence.criteria:
             message = f"The criteria and tests in {subject.path(EVIDENCE)} are not what the tree gives."
-            blockers = [Blocker("evidence-false", message, _BUILD_AGAIN)]
+            blockers = [Blocker("evidence-false", message, again)]
     result.blockers.extend(blockers)
     result.notes.extend(f"Unverifiable, and taken from the evidence: {waiver}" for waiver in evidence.waivers)
     result.notes.extend(subject.attention)

@@ -9,16 +9,15 @@ from isdlc.backlog.planning import waiting_on
 from isdlc.gates.artifacts.requirements import criteria
 from isdlc.phases.definition import load_workflow
 from isdlc.phases.gate import subject_of
-from isdlc.project.config import Building, require_settings
+from isdlc.project.config import require_settings
 from isdlc.project.errors import Choice, Question
 from isdlc.project.layout import Project
 from isdlc.project.text import now
 from isdlc.workflow import branch
 from isdlc.workflow.build import Build
-from isdlc.workflow.starting.baseline import record_baseline
-from isdlc.workflow.starting.naming import new_branch_name, take_id
 from isdlc.workflow.starting.options import Options
-from isdlc.workflow.starting.readiness import merge_target, require_clean, starting_point
+from isdlc.workflow.starting.origin import earlier_origin, finished_here, new_origin
+from isdlc.workflow.starting.readiness import require_clean
 from isdlc.workflow.state import State
 
 _BUG_WORDS = r"(?i)(?<![\w-])(?:fix(?:es)?|bugs?|broken|errors?|crash(?:es)?|regressions?)(?![\w-])"
@@ -29,49 +28,51 @@ def looks_like_a_bug(item: Item) -> bool:
 
 
 def begin(project: Project, state: State, slug: str, item: Item, options: Options) -> tuple[Build, list[str]]:
-    settings, kind = require_settings(project), options.workflow or "feature"
+    settings, earlier = require_settings(project), finished_here(project, slug)
+    kind = options.workflow or (earlier.type if earlier else "feature")
     workflow = options.trimmed(load_workflow(project, kind))
+    if earlier and earlier.type == kind:
+        workflow = earlier.trimmed(workflow)
     subject = subject_of(project, slug, workflow)
-    if not options.workflow and looks_like_a_bug(item):
+    if not (options.workflow or earlier) and looks_like_a_bug(item):
         _suggest_fix(slug, options)
         subject.note(f"This looks like a bug. For the shorter fix workflow: `isdlc cancel`, then `isdlc fix {slug}`.")
     branch.leave_siblings_branch(project)
     require_clean(project)
     reused = []
     if any(phase.analysis for phase in workflow.phases):
-        meta = make_current(subject, item.meta, from_start=options.from_start, accept=options.accept, yes=options.yes)
+        accept = options.accept or bool(earlier)  # its own work has changed the files that it planned
+        meta = make_current(subject, item.meta, from_start=options.from_start, accept=accept, yes=options.yes)
         reused = standing(subject, meta, workflow.phases)
-    base_branch, base_commit = starting_point(project, options.base_branch)
-    template = "" if options.current_branch else settings.build.branch
-    if options.base_branch:
-        template = settings.build.branch or Building().branch
-    if template:
-        new_branch_name(project, template, workflow.branch, "ID", slug)  # refuse before the long part
-    checkpoints, notes = record_baseline(project, settings)
-    build_id = take_id(project, workflow.label, state.counters)
-    name = new_branch_name(project, template, workflow.branch, build_id, slug) if template else base_branch
-    if template:
-        base_branch = merge_target(state, base_branch, base_commit)
+    if earlier:
+        origin = earlier_origin(project, settings, earlier)
+    else:
+        origin = new_origin(project, state, slug, settings, workflow, options)
+    notes = origin.notes
     if unmet := waiting_on(Catalog(project), item):
         notes.append(f"It depends on items that are not done: {', '.join(unmet)}.")
     if len(reused) > 1:
         notes.insert(0, f"Reusing the analysis, up to {reused[-1].id}.")
     build = Build(
         type=kind,
-        id=build_id,
+        id=origin.id,
         item=slug,
         title=item.title,
-        branch=name,
-        base_branch=base_branch,
-        base_commit=base_commit,
+        branch=origin.branch,
+        base_branch=origin.base_branch,
+        base_commit=origin.base_commit,
         started_at=now(),
         modes=options.modes(settings),
         workflow=workflow,
         settings=settings,
-        checkpoints=checkpoints,
+        checkpoints=origin.checkpoints,
         passed={phase.id: now() for phase in reused},
         reused=[phase.id for phase in reused],
         criteria=dict(criteria(subject)) if any("requirements" in phase.checks for phase in reused) else {},
+        history=["It was finished once and reopened; the tests were frozen anew."] if earlier else [],
+        guidance="This item was finished once. Keep what is there, and change only what must change."
+        if earlier
+        else "",
     )
     return build, subject.attention + notes
 

@@ -1,0 +1,66 @@
+"""Where a build starts from: a new branch, or the unmerged one on which its item was finished before."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from isdlc.gates.record import Checkpoints
+from isdlc.gates.trees.tree import Trees
+from isdlc.phases.definition import Workflow
+from isdlc.project import git
+from isdlc.project.config import Building, Config
+from isdlc.project.layout import Project
+from isdlc.workflow.advancing.upstream import fork_point
+from isdlc.workflow.branch import cannot
+from isdlc.workflow.finishing.branches import built_on, if_unmerged
+from isdlc.workflow.finishing.evidence import Evidence
+from isdlc.workflow.starting.baseline import record_baseline
+from isdlc.workflow.starting.naming import new_branch_name, take_id
+from isdlc.workflow.starting.options import Options
+from isdlc.workflow.starting.readiness import merge_target, starting_point
+from isdlc.workflow.state import State
+
+
+class Origin(NamedTuple):
+    id: str
+    branch: str
+    base_branch: str
+    base_commit: str
+    checkpoints: Checkpoints
+    notes: list[str]
+
+
+def new_origin(
+    project: Project, state: State, slug: str, settings: Config, workflow: Workflow, options: Options
+) -> Origin:
+    base_branch, base_commit = starting_point(project, options.base_branch)
+    template = "" if options.current_branch else settings.build.branch
+    if options.base_branch:
+        template = settings.build.branch or Building().branch
+    if template:
+        new_branch_name(project, template, workflow.branch, "ID", slug)  # refuse before the long part
+    checkpoints, notes = record_baseline(project, settings)
+    build_id = take_id(project, workflow.label, state.counters)
+    if not template:
+        return Origin(build_id, base_branch, base_branch, base_commit, checkpoints, notes)
+    name = new_branch_name(project, template, workflow.branch, build_id, slug)
+    return Origin(build_id, name, merge_target(state, base_branch, base_commit), base_commit, checkpoints, notes)
+
+
+def finished_here(project: Project, slug: str) -> Evidence | None:
+    """The item's evidence, if the branch that is checked out was made for it and its work is not in the base yet."""
+    evidence = built_on(project, slug, git.current_branch(project.root) or "", "HEAD")
+    if not (evidence and evidence.has_own_branch):
+        return None
+    return if_unmerged(project, evidence, git.commit_of(project.root, evidence.commit) or "HEAD")
+
+
+def earlier_origin(project: Project, settings: Config, earlier: Evidence) -> Origin:
+    """All that the branch adds to its base is the work, so its tests can be seen red once more."""
+    base = fork_point(project, earlier.base_branch) or git.commit_of(project.root, earlier.base_commit)
+    if not base:
+        raise cannot(f"This clone has no {earlier.base_branch}, which the work began on.", "Fetch it, without --depth.")
+    checkpoints, _ = record_baseline(project, settings)  # its notes would call this branch's failures tolerated
+    checkpoints = replace(checkpoints, base=Trees(project.root).of_commit(base))
+    note = f"It was finished here before, so everything that differs from {earlier.base_branch} is proven again."
+    return Origin(earlier.id, earlier.branch, earlier.base_branch, base, checkpoints, [note])
