@@ -33,6 +33,15 @@ def test_it_resumes_where_it_stopped_and_holds_its_gate(repo):
     assert analyze(repo)["phase"] == "02-impact-analysis"
 
 
+def test_status_names_the_analysis_until_its_item_is_ticked(repo):
+    analyze(repo)
+    assert repo.json("status")["next"] == f"run `isdlc analyze {SLUG}`"
+    analyze_fully(repo)
+    assert repo.json("status")["next"] == f"run `isdlc build {SLUG}`"
+    repo.edit("BACKLOG.md", "[A]", "[x]")
+    assert repo.json("status")["notes"] == []
+
+
 def test_it_needs_neither_git_nor_init(folder):
     assert folder.error("analyze", "Dark mode")["code"] == "ERR-ANALYZE-001"
     answer = folder.json("analyze", "Dark mode", "--yes")

@@ -93,6 +93,11 @@ def test_a_fresh_clone_is_told_the_one_command(repo, tmp_path):
     assert clone.json("doctor")["problems"] == [] and clone.git("status", "--porcelain") == ""
 
 
+def test_doctor_notices_that_git_does_not_work(repo):
+    repo.write(".git/HEAD", "damaged")
+    assert "git rev-parse failed" in repo.json("doctor", code=1)["problems"][0]["message"]
+
+
 @pytest.mark.parametrize("gone", ["interpreter", "package"])
 def test_doctor_fires_an_event_and_notices_what_is_gone(repo, gone):
     settings = json.loads(repo.read(SETTINGS))

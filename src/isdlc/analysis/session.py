@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from isdlc.analysis import roundtable
+from isdlc.analysis import latest, roundtable
 from isdlc.analysis.elaboration import check_elaborations, close_elaborations, elaboration_text, open_elaboration
 from isdlc.analysis.progress import make_current, record_pass, standing
 from isdlc.analysis.take import take
@@ -49,6 +49,7 @@ class Analysis:
             fix = "Run `isdlc next` where it is being built, or `isdlc cancel` first."
             raise Refusal("ERR-ANALYZE-008", f"{self.slug} is being built.", fix)
         self.title = item.title
+        latest.remember(project, self.slug)
         subject = self._subject()
         self.meta = make_current(
             subject, item.meta, from_start=opening.from_start, accept=opening.accept, yes=opening.yes

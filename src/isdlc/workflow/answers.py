@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from isdlc.analysis import latest
 from isdlc.phases.answer import Answer
 from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
@@ -34,8 +35,24 @@ def overview(project: Project) -> Answer:
     ]
     summary = "No build is running here." if others and answer.state == "idle" else answer.summary
     answer = replace(answer, summary=summary, builds=others)
-    if answer.state != "idle" or not (unmerged := _unmerged(project)):
+    if answer.state != "idle":
         return answer
+    unmerged, analysis = _unmerged(project), latest.unbuilt(project)
+    elsewhere = [*(other["item"] for other in others), *(state.last_finished for state in unmerged)]
+    if analysis and analysis[0] not in elsewhere:
+        answer = _with_analysis(answer, *analysis)
+    return _with_unmerged(answer, unmerged) if unmerged else answer
+
+
+def _with_analysis(answer: Answer, slug: str, status: str) -> Answer:
+    from shlex import quote
+
+    stands, verb = ("is complete", "build") if status == "analyzed" else ("is under way", "analyze")
+    notes = [*answer.notes, f"The analysis of {slug} {stands}."]
+    return replace(answer, notes=notes, next=f"run `isdlc {verb} {quote(slug)}`")
+
+
+def _with_unmerged(answer: Answer, unmerged: list[State]) -> Answer:
     notes = [f"{state.last_finished} is finished on {state.last_branch}, and not merged." for state in unmerged]
     step = f"read `isdlc report {unmerged[0].last_finished}`, then run `isdlc merge {unmerged[0].last_finished}`"
     return replace(answer, notes=[*answer.notes, *notes], next=step)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from isdlc.analysis import latest
 from isdlc.analysis.take import take
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
@@ -48,6 +49,7 @@ def start(project: Project, query: str, options: Options) -> Answer:
         branch.keep_tree(project, build, "base", build.checkpoints.base)
         with changing(project, build.item) as meta:
             meta.merge("build", id=build.id, status="building", branch=build.branch)
+        latest.forget(project, build.item)
         build = run_automatic(project, state, notes)
     return answer_for(project, build, summary, brief=True, notes=notes)
 
