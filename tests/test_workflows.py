@@ -42,6 +42,10 @@ def test_a_small_fix_takes_three_turns(repo):
     assert sum(len(answer["brief"].encode()) for answer in (first, second, third)) < 10_000
     repo.json("verify", "--base", "trunk")
 
+    repo.json("reopen", first["item"])
+    assert repo.json("build", first["item"])["phase"] == "01-bug-report"
+    assert [repo.json("advance")["phase"] for _ in range(2)] == ["06-implementation", "08-code-review"]
+
 
 @pytest.mark.parametrize("name", ["test_padding", f"{OLD_TESTS}::test_padding"])
 def test_the_file_of_a_named_test_needs_no_line_in_the_plan(repo, name):
@@ -117,6 +121,10 @@ def test_test_generate_wants_new_passing_tests_more_coverage_and_the_same_source
     repo.json("advance")
     assert "10 lines of source, up from 8" in repo.read(f"{folder}/report.md")
     repo.json("verify", "--base", "trunk")
+    repo.append(CODE, "# slipped in\n")
+    repo.commit()
+    repo.json("reopen", answer["item"])
+    assert repo.json("build", answer["item"])["blockers"][0]["code"] == "out-of-phase"
 
 
 def test_upgrade_plans_waits_and_holds_the_suite_to_its_baseline(repo, tmp_path, monkeypatch):
@@ -150,6 +158,14 @@ def test_upgrade_plans_waits_and_holds_the_suite_to_its_baseline(repo, tmp_path,
     repo.write(f"{folder}/code-review-report.md", APPROVE)
     assert repo.json("advance")["branch"].startswith("upgrade/UPG-0001")
     assert "Test approved 15-upgrade-plan" in repo.read(f"{folder}/report.md")
+
+    repo.edit(CODE, ".one_hour()", ".hour()")
+    repo.commit()
+    repo.json("reopen", answer["item"])
+    repo.json("build", answer["item"])
+    repo.json("advance", code=4)
+    repo.at_terminal("approve")
+    assert "test-failing" in repo.refused()  # although the base's code now fails in the same way
 
 
 OWN = """label = "CHORE"

@@ -37,6 +37,7 @@ class Checkpoints(Struct):
     red: str | None = None
     declared: Declarations = field(default_factory=Declarations)
     waivers: list[Waiver] = field(default_factory=list)
+    tolerates_old_failures: bool = True
 
     @classmethod
     def at(cls, base: str, left_alone: Iterable[str] = ()) -> Self:

@@ -35,7 +35,7 @@ class Phase(Section, frozen=True):
 
     @property
     def template(self) -> str:
-        return f"briefs/{self.brief or self.id}.md"
+        return f"briefs/{self.brief or ('automatic' if self.needs_no_worker else self.id)}.md"
 
     @property
     def needs_no_worker(self) -> bool:

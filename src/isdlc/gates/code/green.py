@@ -31,7 +31,7 @@ def check(subject: Subject) -> Iterator[Blocker]:
 
 def _failing(work: Work, run: Run, strategy: Strategy) -> list[str]:
     """A criterion's test is never tolerated."""
-    new = set(run.failing_since(work.baseline))
+    new = set(run.failing_since(work.baseline) if work.checkpoints.tolerates_old_failures else run.failures)
     return [test for test in run.failures if test in new or any(names(name, test) for name in strategy.named)]
 
 

@@ -45,7 +45,7 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
         meta = make_current(subject, item.meta, from_start=options.from_start, accept=accept, yes=options.yes)
         reused = standing(subject, meta, workflow.phases)
     if earlier:
-        origin = earlier_origin(project, settings, earlier)
+        origin = earlier_origin(project, settings, workflow, earlier)
     else:
         origin = new_origin(project, state, slug, settings, workflow, options)
     notes = origin.notes

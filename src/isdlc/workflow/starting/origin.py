@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.trees.tree import Trees
 from isdlc.phases.definition import Workflow
@@ -55,12 +53,16 @@ def finished_here(project: Project, slug: str) -> Evidence | None:
     return if_unmerged(project, evidence, git.commit_of(project.root, evidence.commit) or "HEAD")
 
 
-def earlier_origin(project: Project, settings: Config, earlier: Evidence) -> Origin:
+def earlier_origin(project: Project, settings: Config, workflow: Workflow, earlier: Evidence) -> Origin:
     """All that the branch adds to its base is the work, so its tests can be seen red once more."""
     base = fork_point(project, earlier.base_branch) or git.commit_of(project.root, earlier.base_commit)
     if not base:
         raise cannot(f"This clone has no {earlier.base_branch}, which the work began on.", "Fetch it, without --depth.")
     checkpoints, _ = record_baseline(project, settings)  # its notes would call this branch's failures tolerated
-    checkpoints = replace(checkpoints, base=Trees(project.root).of_commit(base))
+    checkpoints.base = Trees(project.root).of_commit(base)
+    if not any(phase.writes == "code" for phase in workflow.phases):
+        checkpoints.start = checkpoints.base
+    if any("upgraded" in phase.checks for phase in workflow.phases):  # the new version may break the base's code
+        checkpoints.tolerates_old_failures = any(run.exit_code for run in earlier.runs.values())
     note = f"It was finished here before, so everything that differs from {earlier.base_branch} is proven again."
     return Origin(earlier.id, earlier.branch, earlier.base_branch, base, checkpoints, [note])
