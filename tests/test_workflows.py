@@ -43,7 +43,7 @@ def test_a_small_fix_takes_three_turns(repo):
     repo.json("verify", "--base", "trunk")
 
     repo.json("reopen", first["item"])
-    assert repo.json("build", first["item"])["phase"] == "01-bug-report"
+    assert "> This item was finished once" in repo.json("build", first["item"])["brief"]
     assert [repo.json("advance")["phase"] for _ in range(2)] == ["06-implementation", "08-code-review"]
 
 

@@ -13,8 +13,9 @@ from isdlc.workflow.build import Approval, Build, Strikes
 
 def passed(build: Build, phase: Phase, when: str) -> Build:
     strikes = Strikes(rejections=build.strikes.rejections)
+    guidance = build.guidance if phase.needs_no_worker else ""  # kept until someone has read it
     return replace(
-        build, passed=build.passed | {phase.id: when}, blockers=[], strikes=strikes, step="", round=0, guidance=""
+        build, passed=build.passed | {phase.id: when}, blockers=[], strikes=strikes, step="", round=0, guidance=guidance
     )
 
 

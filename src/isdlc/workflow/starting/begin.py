@@ -21,6 +21,10 @@ from isdlc.workflow.starting.readiness import require_clean
 from isdlc.workflow.state import State
 
 _BUG_WORDS = r"(?i)(?<![\w-])(?:fix(?:es)?|bugs?|broken|errors?|crash(?:es)?|regressions?)(?![\w-])"
+_KEEP_THE_WORK = (
+    "This item was finished once, so its code exists and its tests may pass today; the gate tries them on the base's "
+    "code. Leave the code alone in this phase. Keep the tests and documents, and add only what they lack."
+)
 
 
 def looks_like_a_bug(item: Item) -> bool:
@@ -70,9 +74,7 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
         reused=[phase.id for phase in reused],
         criteria=dict(criteria(subject)) if any("requirements" in phase.checks for phase in reused) else {},
         history=["It was finished once and reopened; the tests were frozen anew."] if earlier else [],
-        guidance="This item was finished once. Keep what is there, and change only what must change."
-        if earlier
-        else "",
+        guidance=_KEEP_THE_WORK if earlier else "",
     )
     return build, subject.attention + notes
 
