@@ -164,3 +164,9 @@ def test_a_backlog_in_another_letter_case_is_not_shadowed(folder):
     folder.write("Backlog.md", "- [ ] Mine\n")
     if not folder.exists("BACKLOG.md"):  # which it does where the file system ignores case
         assert "Backlog.md" in folder.error("add", "New")["message"]
+
+
+def test_an_item_that_no_break_spaces_hide_is_named(folder):
+    folder.write("BACKLOG.md", "## Open\n\n-\xa01.1\xa0[\xa0]\xa0Pasted\n- [ ] Ten\xa0km\n")
+    answer = folder.json("list")
+    assert len(answer["items"]) == 1 and "at line 3." in answer["notes"][0]

@@ -1,5 +1,6 @@
 """What `list` tells."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from isdlc.backlog.lines.document import COMPLETED, OPEN, Document
 from isdlc.backlog.planning import unfinished, urgency
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import BACKLOG
+from isdlc.project.text import some
 
 
 class Filter(NamedTuple):
@@ -36,7 +38,7 @@ def listing(catalog: Catalog, wanted: Filter) -> tuple[list[Summary], list[str]]
         idle = [item for item in items if item.status not in ("done", "building") and item.slug not in broken]
         items = [item for item in idle if not unfinished(catalog, item.depends_on)]
         items.sort(key=lambda item: urgency(item.priority))
-    return items, [*broken.values(), *_passed_over(catalog.document)]
+    return items, [*broken.values(), *_passed_over(catalog.document), *_spaced_wrongly(catalog.document)]
 
 
 def _summaries(catalog: Catalog, pairs: list[Pair]) -> tuple[list[Summary], dict[str | None, str]]:
@@ -64,6 +66,15 @@ def _passed_over(document: Document) -> list[str]:
     if document.unread or len(headings) > max(0, len(document.entries) - 1):
         return [f"No items were read from the headings, tables or bullets of {BACKLOG} that have no checkbox."]
     return []
+
+
+def _spaced_wrongly(document: Document) -> list[str]:
+    """Such a line looks like an item, but Markdown sees no list or checkbox in it."""
+    suspects = [index for index, line in enumerate(document.lines) if "\xa0" in line]
+    read = {entry.line for entry in document.entries} if suspects else set()
+    starts = ((index, re.match(r"\s*[-*+][\s\d.]+\[.\]\s", document.lines[index])) for index in suspects)
+    missed = [str(index + 1) for index, start in starts if index not in read and start and "\xa0" in start[0]]
+    return [f"No-break spaces hide an item in {BACKLOG}, at line {some(missed)}. Use plain ones."] if missed else []
 
 
 def _matches(catalog: Catalog, item: Summary, wanted: Filter) -> bool:
