@@ -1,11 +1,10 @@
-"""What the hooks and the build commands cost, and how much text a model is sent.
+"""What the hooks cost, and how much text a model is sent.
 
 python benchmarks/engine_cost.py
 """
 
 import json
 import re
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -33,13 +32,6 @@ def times(repo):
     for name, event in events.items():
         taken = measure(hook, repo.root, runs=101, stdin=json.dumps(event).encode()).seconds
         print(f"| {name} | {taken * 1000:.0f} | {taken / floor:.1f} |")
-    print("\n| During a build | ms |\n|---|---|")
-    repo.append(sample.NEW_TESTS, "\ndef test_skipped():\n    pass\n")
-    repo.edit(f"{sample.DIR}/test-strategy.md", sample.SUMS, "test_skipped")
-    verbs = ("status", "next", "gate-check", "advance")
-    rounds = [[measure(["isdlc", verb], repo.root, runs=1, codes=(0, 3)).seconds for verb in verbs] for _ in range(41)]
-    for verb, runs in zip(verbs, zip(*rounds, strict=True), strict=True):
-        print(f"| {verb} | {statistics.median(runs) * 1000:.0f} |")
 
 
 def sent(repo, folder, command, files_of):

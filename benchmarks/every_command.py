@@ -8,7 +8,6 @@ Each round takes a new item from `add` to `merge`. The suite is a shell loop, so
 import contextlib
 import os
 import shlex
-import shutil
 import statistics
 import sys
 import tempfile
@@ -98,14 +97,8 @@ def tour(root, run, item, ticket):
 
 
 def project(root, setting, github):
-    fixtures.ours(root, 10 if setting == "large" else int(setting))
-    if setting == "large":
-        shutil.copytree(sys.argv[1], root / "large")
-    settings = f"{many.SETTINGS}[github]\nurl = '{github.url}'\nrepo = 'acme/app'\n"
-    extras = {".isdlc/config.toml": settings, ".git/skill.md": SKILL, "requirements.txt": "left-pad==1\n"}
-    for name, text in (many.PROJECT | extras).items():
-        fixtures.write(root / name, text)
-    fixtures.shell(root, "git branch -m trunk && git add -A && git commit -qm suite && git gc -q")
+    fixtures.ready_to_build(root, setting, sys.argv[1], f"[github]\nurl = '{github.url}'\nrepo = 'acme/app'\n")
+    fixtures.write(root / ".git/skill.md", SKILL)
     fixtures.shell(root, "git clone -q --bare . ../origin && git remote add origin ../origin")
     os.sync()
 
@@ -139,7 +132,7 @@ def timed(setting):
 
 
 results = [timed(setting) for setting in SETTINGS]
-heads = [f"{int(setting):,} items" if setting.isdigit() else "Large repository" for setting in SETTINGS]
+heads = [fixtures.heading(setting) for setting in SETTINGS]
 print(f"| ms: terminal / hook / MCP | {' | '.join(heads)} |\n{'|---' * (len(heads) + 1)}|")
 for label in results[0]:
     print(f"| {label} | {' | '.join(result[label] for result in results)} |")

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -62,6 +63,24 @@ def ours(root, count):
         lines.append(f"- 1.{number} [ ] {title} -> [requirements](docs/requirements/{slug}/)\n")
     write(root / "BACKLOG.md", f"# Backlog\n\n## Open\n\n{''.join(lines)}\n## Completed\n")
     shell(root, "rm -r docs/requirements/template && git add -A && git commit -qm items")
+
+
+def ready_to_build(root, setting, large_source, settings=""):
+    """`setting` is a number of items, or "large" for ten items beside a large source. The suite is a shell loop."""
+    from support import many
+
+    ours(root, 10 if setting == "large" else int(setting))
+    if setting == "large":
+        shutil.copytree(large_source, root / "large")
+    extras = {".isdlc/config.toml": many.SETTINGS + settings, "requirements.txt": "left-pad==1\n"}
+    for name, text in (many.PROJECT | extras).items():
+        write(root / name, text)
+    shell(root, "git branch -m trunk && git add -A && git commit -qm suite && git gc -q")
+    os.sync()
+
+
+def heading(setting):
+    return f"{int(setting):,} items" if setting.isdigit() else "Large repository"
 
 
 def backlog_md(root, count):

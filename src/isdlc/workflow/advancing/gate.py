@@ -56,10 +56,8 @@ def judge(
 ) -> Verdict:
     with locked(project, "tests", wait=None):
         for earlier in (passed, None):
-            ledger, tree = (
-                Ledger(project.cache() / RESULTS, rerun, role),
-                earlier.subject.code.tree if earlier else None,
-            )
+            ledger = Ledger(project.cache() / RESULTS, rerun, role)
+            tree = earlier.subject.code.tree if earlier else None
             work = Work(project, build.settings, build.checkpoints, ledger, tree, on_disk=True)
             subject = subject_of(project, build.item, build.workflow, work, build.articles)
             verdict = _check(build, subject, earlier)
