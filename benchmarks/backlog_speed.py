@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import fixtures
-from timing import measure
+from timing import in_turn, measure
 
 SIZES = [int(size) for size in sys.argv[2:]] or [10, 1000, 10_000, 100_000]
 LARGEST_FOR_PEERS = 10_000
@@ -86,9 +86,7 @@ for size in SIZES:
         slug = commands(size)["show"][0][-1]
         mcp = through_mcp(roots[0], {"add": {"text": "By MCP {}"}, "list": {}, "show": {"item": slug}, "status": {}})
         for verb, lines in commands(size).items():
-            us, *them = (
-                measure(line, root, runs=9 if size < 10_000 else 3) for line, root in zip(lines, roots, strict=False)
-            )
+            us, *them = in_turn(list(zip(lines, roots, strict=False)), rounds=9 if size < 10_000 else 7)
             rest = [f"{peer.seconds * 1000:.0f} | {peer.seconds / us.seconds:.1f}" for peer in them] or [" | "] * 2
             hook = through_hook(roots[0], verb, {"add": "By hook {}", "show": slug}.get(verb, ""))
             cells = [f"{size:,}", verb, f"{us.seconds * 1000:.0f}", f"{us.megabytes:.0f}", *rest]

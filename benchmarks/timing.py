@@ -32,3 +32,15 @@ def measure(command, cwd, runs=11, before=lambda: None, stdin=b"", codes=(0,), e
             assert child.returncode in codes, (argv, said.read()[-2000:])
         peak = max(peak, usage.ru_maxrss / 1024)
     return Taken(statistics.median(times), peak)
+
+
+def in_turn(commands, rounds):
+    """Each (command, cwd) once a round, so that a slow spell of the machine falls on all of them."""
+    runs = [
+        [measure(command(number) if callable(command) else command, cwd, runs=1) for command, cwd in commands]
+        for number in range(rounds)
+    ]
+    return [
+        Taken(statistics.median(run.seconds for run in own), max(run.megabytes for run in own))
+        for own in zip(*runs, strict=True)
+    ]
