@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import many
-from support.sample import CODE, DIR, HALF_DONE, SLUG, advance_to
+from support.sample import CODE, HALF_DONE, SLUG, advance_to
 
 AGENT = ("--yes", "--agent", many.agent())
 
@@ -91,7 +91,7 @@ def test_what_was_broken_after_the_finish_is_not_tolerated(at):
     assert f"isdlc reopen {SLUG}" in repo.run("verify", "--base", "trunk").stdout
     build_again(repo, SLUG)
     repo.json("advance")
-    assert "test-failing" in repo.refused() and repo.exists(f"{DIR}/evidence.json")
+    assert "test-failing" in repo.refused()
 
 
 def test_once_merged_a_reopened_item_is_new_work(built):

@@ -21,7 +21,7 @@ from isdlc.phases.steps import Step, agenda, load_steps
 from isdlc.project.constitution import load_articles
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import ITEMS, Project
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 
 _AMENDING = "These requirements are being amended. Edit the file in place, and keep the ids of the criteria that stay."
 

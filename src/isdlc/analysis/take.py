@@ -7,7 +7,7 @@ from isdlc.backlog.resolve import find, is_reference, not_found
 from isdlc.backlog.store import adopt, editing, stored
 from isdlc.project.errors import Choice, Question, Refusal
 from isdlc.project.layout import Project
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.trackers.intake import take_in
 
 

@@ -1,18 +1,18 @@
 """What `show` tells."""
 
 import os
-from shlex import quote
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.draft import read_draft
 from isdlc.backlog.planning import waiting_on
 from isdlc.backlog.resolve import resolve
 from isdlc.project.layout import ITEMS
+from isdlc.project.quoting import shell_word
 
 
 def details(catalog: Catalog, query: str) -> dict[str, object]:
     item = resolve(catalog, query)
-    name = quote(item.name)
+    name = shell_word(item.name)
     steps = {
         "raw": f"run `isdlc analyze {name}`, or go straight to `isdlc build {name}`",
         "partial": f"run `isdlc analyze {name}` to go on",

@@ -12,7 +12,7 @@ from isdlc.project.config import require_settings
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
 from isdlc.project.worktrees import checkout_of
 from isdlc.workflow.state import load_state

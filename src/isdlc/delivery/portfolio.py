@@ -11,7 +11,7 @@ from isdlc.backlog.meta import PLANNED, read_meta
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import BACKLOG, ITEMS, META, STATE, Project
 from isdlc.project.monorepo import REGISTRY, find_project, registered
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.project.stamps import stamp
 from isdlc.project.text import some
 from isdlc.project.worktrees import same_project_elsewhere

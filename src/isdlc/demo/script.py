@@ -12,7 +12,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text, write_atomic
 from isdlc.project.git import git
 from isdlc.project.layout import CONFIG
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 
 RECORDED_NOTICE = "The worker is a recording, not a model. Git, the tests and the gates are real."
 

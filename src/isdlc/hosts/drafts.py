@@ -8,7 +8,7 @@ from isdlc.project.content import filled
 from isdlc.project.files import read_exact, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, Project
 from isdlc.project.locks import locked
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.scan.stack.detect import Stack, detect
 
 

@@ -1,7 +1,6 @@
 """Running a test runner or an agent, so that nothing it starts outlives it or us."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -34,10 +33,6 @@ class Finished(NamedTuple):
 
     def tail(self, count: int = 25) -> str:
         return "\n".join(self.lines[-count:]).strip()
-
-
-def shell_word(text: str) -> str:
-    return subprocess.list2cmdline([text]) if sys.platform == "win32" else shlex.quote(text)
 
 
 def run(

@@ -45,11 +45,11 @@ def overview(project: Project) -> Answer:
 
 
 def _with_analysis(answer: Answer, slug: str, status: str) -> Answer:
-    from shlex import quote
+    from isdlc.project.quoting import shell_word
 
     stands, verb = ("is complete", "build") if status == "analyzed" else ("is under way", "analyze")
     notes = [*answer.notes, f"The analysis of {slug} {stands}."]
-    return replace(answer, notes=notes, next=f"run `isdlc {verb} {quote(slug)}`")
+    return replace(answer, notes=notes, next=f"run `isdlc {verb} {shell_word(slug)}`")
 
 
 def _with_unmerged(answer: Answer, unmerged: list[State]) -> Answer:

@@ -123,5 +123,9 @@ class Build(Struct, frozen=True, kw_only=True):
         return self.phase.writes == "code" and any(blocker.code in _RED_RUN for blocker in self.blockers)
 
     @property
+    def has_own_branch(self) -> bool:
+        return self.branch != self.base_branch
+
+    @property
     def at_last_phase(self) -> bool:
         return self.position == len(self.phases) - 1

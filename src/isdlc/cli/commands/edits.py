@@ -1,7 +1,6 @@
 """The commands that change the backlog."""
 
 from argparse import Namespace
-from shlex import quote
 
 from isdlc.backlog import edit as edits
 from isdlc.backlog.add import Request
@@ -11,6 +10,7 @@ from isdlc.cli.command import ITEM, argument, command, flag, read_input
 from isdlc.cli.reply import Reply, next_step, notes
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
+from isdlc.project.quoting import shell_word
 from isdlc.project.text import clip, counted
 from isdlc.trackers.intake import take_in
 
@@ -71,7 +71,7 @@ def close(project: Project, args: Namespace) -> Reply:
 @command("Open a finished item again", ITEM)
 def reopen(project: Project, args: Namespace) -> Reply:
     item = edits.reopen(project, args.item)
-    return _changed("Reopened", item, f"run `isdlc build {quote(item.name)}`, or `isdlc list`")
+    return _changed("Reopened", item, f"run `isdlc build {shell_word(item.name)}`, or `isdlc list`")
 
 
 @command("Move finished items, with their notes, to Completed")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from isdlc.gates.reports import gotest, jest, junit, libtest, lines, tap
 from isdlc.gates.runs.results import Report
 from isdlc.project.content import PACKAGED
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 
 Reader = Callable[[Path, Path, Report], None]
 

@@ -13,6 +13,7 @@ from isdlc.gates.runs.results import EVERYTHING, Report, Run
 from isdlc.gates.runs.runners import ENVIRONMENT, RUNNERS, Runner
 from isdlc.project import process
 from isdlc.project.config import Config, Suite
+from isdlc.project.quoting import shell_word
 from isdlc.project.text import now
 from isdlc.scan.kinds import is_source
 
@@ -42,10 +43,10 @@ def run_suites(settings: Config, place: Place, tree: str, coverage_stem: Path) -
 def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Run) -> None:
     root, path = (place.root / suite.dir).resolve(), folder / "report"
     runner = RUNNERS.get(suite.runner or "")
-    words = runner.words.replace("REPORT", process.shell_word(str(path))) if runner else ""
+    words = runner.words.replace("REPORT", shell_word(str(path))) if runner else ""
     command = re.sub(_BAIL, "", suite.command) if runner and runner.bails else suite.command
     command = command.replace(f"{{{suite.runner}}}", words)
-    command = command.replace("{coverage}", process.shell_word(str(folder / "coverage")))
+    command = command.replace("{coverage}", shell_word(str(folder / "coverage")))
     stale = _stamps(root, suite.reports)
     environment = {**ENVIRONMENT, **place.environment}
     done = process.run(command, root, timeout, environment=environment, on_line=place.tell)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 
 VIRTUAL_ENVIRONMENTS = (".venv", "venv", "env")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from isdlc.project.files import read_text
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.scan.stack.interpreters import ask_python, interpreters
 
 

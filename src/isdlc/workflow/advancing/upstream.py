@@ -18,7 +18,7 @@ def fork_point(project: Project, base: str) -> str | None:
 
 def follow_upstream(project: Project, build: Build) -> Build:
     """The build, with its checkpoints moved onto the newer base."""
-    if build.base_branch == build.branch:
+    if not build.has_own_branch:
         return build
     joined = fork_point(project, build.base_branch)
     if not joined or joined == build.base_commit or git.is_ancestor(project.root, joined, build.base_commit):

@@ -39,7 +39,7 @@ def _base_today(project: Project, evidence: Evidence) -> str:
     """A build that began on another build's branch follows that one, once it has been merged."""
     start = git.commit_of(project.root, evidence.base_commit)
     below = last_built_on(project, evidence.base_branch, start) if start else None
-    if start and below and below.branch != below.base_branch and below.base_commit != evidence.base_commit:
+    if start and below and below.has_own_branch and below.base_commit != evidence.base_commit:
         base = _base_today(project, below)
         if _is_in(project, base, start):
             return base

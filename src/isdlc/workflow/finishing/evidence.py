@@ -17,7 +17,7 @@ from isdlc.phases.definition import Workflow
 from isdlc.project.config import Checks, Suite
 from isdlc.project.files import read_text
 from isdlc.project.layout import EVIDENCE, Project
-from isdlc.project.process import shell_word
+from isdlc.project.quoting import shell_word
 from isdlc.project.text import now
 from isdlc.workflow.build import Approval, Build
 from isdlc.workflow.finishing.attention import attention

@@ -55,12 +55,10 @@ def finish(project: Project, state: State, subject: Subject) -> Answer:
         keep_tree(project, build, name, None)
     state.active_workflow = state.pending_delegation = None
     state.last_finished = build.item
-    state.last_branch = "" if build.branch == build.base_branch else build.branch
+    state.last_branch = build.branch if build.has_own_branch else ""
     save_state(project, state)
     shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
-    merge = (
-        f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" if build.branch != build.base_branch else ""
-    )
+    merge = f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" if build.has_own_branch else ""
     checked = "tested, reviewed" if evidence.reviewed else "tested"
     return Answer(
         item=build.item,

@@ -78,7 +78,7 @@ def _new_or_cancelled(project: Project, state: State, query: str, options: Optio
     earlier = state.cancelled.pop(slug, None)
     if earlier and options.workflow in (None, earlier.type) and _holds_work(project, earlier):
         return _take_up(project, earlier, options), []
-    if earlier and earlier.branch != earlier.base_branch and _is_unmoved(project, earlier):
+    if earlier and earlier.has_own_branch and _is_unmoved(project, earlier):
         if git.current_branch(project.root) == earlier.branch:
             branch.switch(project, earlier.base_branch)
         git.ask(project.root, "branch", "--delete", earlier.branch)  # ours, and with no commit of its own
