@@ -1,7 +1,7 @@
 """Phase 16, with the real ruff, mypy and coverage."""
 
 import pytest
-from support.sample import CODE, CONFIG, configure, do, report, start
+from support.sample import CODE, CONFIG, DIR, OLD_TESTS, SUMS, advance_to, configure, do, report, start
 
 from isdlc.gates.reports.coverage import read_coverage
 
@@ -82,3 +82,12 @@ def test_the_constitutions_checkable_rules_are_enforced_and_the_rest_named(repo)
     repo.write("NEWS", "Compound durations.\n")
     brief = repo.json("advance")["brief"]
     assert "This project; Ledger" in brief and "constitution.md changed" in brief
+
+
+def test_the_reviewer_is_told_what_the_gates_before_an_automatic_phase_noted(at):
+    repo = at("05")
+    do(repo, "05")
+    repo.edit(f"{DIR}/test-strategy.md", SUMS, f"{OLD_TESTS}::test_one_unit")
+    repo.append(f"{DIR}/test-strategy.md", "\n## Already true\n\n- AC-1: units work today\n")
+    repo.json("advance")
+    assert "AC-1 was never seen red" in advance_to(repo, "08")["brief"]
