@@ -7,6 +7,8 @@ from hypothesis import settings
 from support import many
 from support.repo import Repo
 from support.sample import CONFIG, SLUG, advance_to, new_project
+from support.shop import begin
+from support.tracker_servers import TOKEN, GitHub
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -88,13 +90,43 @@ def pytest_collection_modifyitems(items):
         item.user_properties += [("scenario", mark) for mark in ("cheat", "honest") if item.get_closest_marker(mark)]
 
 
+@pytest.fixture(scope="session")
+def _shops(private_environment, tmp_path_factory):
+    made = {}
+
+    def stage(phase):
+        if phase not in made:
+            made[phase] = repo = Repo(tmp_path_factory.mktemp("shop"))
+            for name, text in (many.PROJECT | {CONFIG: many.SETTINGS}).items():
+                repo.write(name, text)
+            repo.git("init")
+            repo.json("init")
+            repo.commit()
+            if phase:
+                begin(repo, phase)
+        return made[phase]
+
+    return stage
+
+
 @pytest.fixture
-def shop(folder):
-    """A project whose suite is a shell loop."""
-    for name, text in many.PROJECT.items():
-        folder.write(name, text)
-    folder.write(CONFIG, many.SETTINGS)
-    folder.git("init")
-    folder.json("init")
-    folder.commit()
-    return folder
+def shop_at(_shops, tmp_path):
+    """`shop_at("06")` is a project whose suite is a shell loop, with the item "One" built up to that phase."""
+    return lambda phase: Repo(shutil.copytree(_shops(phase).root, tmp_path / "my app", dirs_exist_ok=True))
+
+
+@pytest.fixture
+def shop(shop_at):
+    """That project, set up, with no item."""
+    return shop_at("")
+
+
+@pytest.fixture
+def hub(shop, tmp_path, monkeypatch):
+    server = GitHub()
+    shop.git("init", "--bare", str(tmp_path / "origin.git"))
+    shop.git("remote", "add", "origin", str(tmp_path / "origin.git"))
+    shop.append(CONFIG, f"[github]\nurl = '{server.url}'\nrepo = 'acme/app'\n")
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
+    yield server
+    server.stop()

@@ -94,6 +94,22 @@ FINDING = "\n\n| Severity | Where | Finding |\n|---|---|---|\n| {} | `a.py:1` | 
         ("requirements", STORY + "- AC-1: TBD", "leaves AC-1 blank"),
         ("requirements", STORY + "```\n- AC-1: x\n```", "no criteria"),
         ("requirements", STORY + "- AC-1: x\n\n## More\n\n- AC-2: y", "AC-2 outside any story"),
+        ("requirements", STORY + "- AC-1: x\n- AC3: y\n- **ac 3** z", "uses AC-3 2 times"),
+        ("requirements", STORY + "- AC-1: x\n- [AC_2] y\n- (AC\u20132) z", "uses AC-2 2 times"),
+        ("requirements", STORY + "- AC-1: x. AC-2: y", "AC-2 where it is not read"),
+        ("requirements", STORY + "- AC-1: x\n\nAlso:\n\n    AC-2 Given y", "AC-2 where it is not read"),
+        ("requirements", STORY + "- AC-1: x\n- Given y, when z, then w", "criterion with no id"),
+        ("requirements", STORY + "- AC-1:\n  - Given y\n  - When z, then w\n  - Given a then b", ""),
+        ("requirements", STORY + "<details>\n- AC-1: x\n</details>", ""),
+        ("requirements", STORY + "- AC-1: x [NEEDS CLARIFICATION: how fast?]", "question open"),
+        ("requirements", STORY + "- AC-1: x\n  - within TBD ms", "question open"),
+        ("requirements", STORY + "- AC-1: x\n\n## Notes\n\n[needs clarification]", "question open"),
+        ("requirements", STORY + "- AC-1: Given `TBD` in a TODO item, then it prints `ghost.py:3`", ""),
+        ("requirements", "See `src/ghost.py:4`.\n\n" + STORY + "- AC-1: x", "no such file"),
+        ("requirements", STORY + "- AC-1: As durations.py#L400 does", "that file has"),
+        ("architecture", "## Options\n\nAt `durations.py:400`.\n\n## Decision\n\nThat.", "that file has"),
+        ("modules", "It replaces `durations.py:400`.", "that file has"),
+        ("strategy", "| Criterion | Test |\n|-|-|\n| AC1 | `t.py::a` |\n| ac 2 | `t.py::b` |", ""),
         (
             "impact",
             "| Why | Who | Change | Path |\n|-|-|-|-|\n|x|me|**New**| b.py |\n|y|me|edit| pkg/__init__.py |",
@@ -127,6 +143,48 @@ FINDING = "\n\n| Severity | Where | Finding |\n|---|---|---|\n| {} | `a.py:1` | 
 def test_forms_and_faults(faults, name, text, expected):
     found = faults(name, text)
     assert expected in found if expected else found == ""
+
+
+@pytest.mark.parametrize(
+    "finding",
+    [
+        "- Critical: Off by one",
+        "1. **HIGH** \u2014 Off by one",
+        "* [major] Off by one",
+        "Blocker: Off by one",
+        "- Off by one (severity: high)",
+        "- `a.py:1` (blocking): Off by one",
+        "- `a.py:1`: critical: Off by one",
+        "> \U0001f534 P0: Off by one",
+        "### Critical: Off by one",
+        "## Blocking issues\n\n- Off by one",
+        "**Must fix:**\n\n1. Off by one",
+        "## Critical\n\n| Where | What |\n|-|-|\n| a.py | Off by one |",
+        "| Level | What |\n|-|-|\n| Critical | Off by one |",
+        "| Severity | Finding |\n|-|-|\n| note | Taste |\n\n| blocking | Off by one |",
+        "<details><summary>More</summary>\nCritical: Off by one\n</details>",
+    ],
+)
+def test_a_serious_finding_blocks_in_any_form(faults, finding):
+    found = faults("review", f"Verdict: approve\n\n{finding}\n")
+    assert "review-finding" in found and "Off by one" in found
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "No blocking findings.",
+        "- Critical: none\n- Blocking issues: none found.\n- High: 0",
+        "## Blocking\n\nNone.\n\n## Notes\n\n- A name could be shorter",
+        "**Blocking:**\n\n- none\n\nThe tests are thorough.",
+        "- High test coverage, and the critical path is simple",
+        "High-level summary: it does what was asked.",
+        "- Non-blocking: a name could be shorter",
+        "| Level | Count |\n|-|-|\n| Critical | 0 |",
+    ],
+)
+def test_a_remark_that_only_has_such_words_does_not(faults, remark):
+    assert faults("review", f"Verdict: approve\n\n{remark}\n") == ""
 
 
 FRAGMENTS = [

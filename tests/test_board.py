@@ -58,7 +58,7 @@ def test_a_build_in_another_worktree_shows_its_proof_its_blockers_and_what_waits
     there = Repo(repo.json("build", SLUG, "--worktree")["worktree"])
     advance_to(there, "06")
     there.write(CODE, HALF_DONE)
-    there.write("extra.py", "x = 1\n")
+    there.write("tests/extra.py", "x = 1\n")
     for code in (3, 3, 4):
         there.json("advance", code=code)
     with serving(repo.root) as url:
@@ -71,7 +71,7 @@ def test_a_build_in_another_worktree_shows_its_proof_its_blockers_and_what_waits
         expect(page.locator(".panel", has_text="Criterion and test").locator(".mark")).to_have_text(
             ["● seen"] * 3 + ["○ not seen"]
         )
-        expect(page.locator("tr", has_text="extra.py")).to_contain_text("not plannedadded")
+        expect(page.locator("tr", has_text="tests/extra.py")).to_contain_text("not plannedadded")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         there.at_terminal("approve")
         advance_to(there)

@@ -80,7 +80,7 @@ def test_light_leaves_out_architecture_and_design(repo, command):
     assert not repo.exists(f"{DIR}/architecture-overview.md")
 
 
-def test_build_works_straight_after_init_and_brings_our_documents_along(folder):
+def test_build_works_straight_after_init_and_commits_only_its_own_documents(folder):
     for name, text in DEMO["project"].items():
         folder.write(name, text)
     folder.remove(".gitignore")
@@ -93,7 +93,7 @@ def test_build_works_straight_after_init_and_brings_our_documents_along(folder):
     folder.append("my notes.txt", " and edited meanwhile")
     advance_to(folder)
     committed = folder.git("ls-files").split("\n")
-    assert {CONFIG, "docs/isdlc/constitution.md", "BACKLOG.md", f"{DIR}/report.md"} <= set(committed)
+    assert {"BACKLOG.md", f"{DIR}/report.md"} <= set(committed) and CONFIG not in committed
     assert not [name for name in committed if "notes" in name or "terms" in name or "cache" in name or "state" in name]
 
 

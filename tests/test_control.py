@@ -2,7 +2,20 @@
 
 import pytest
 from support.events import Host
-from support.sample import CODE, CONFIG, DIR, HALF_DONE, NEW_TESTS, REPEATS, SLUG, advance_to, do, report, start
+from support.sample import (
+    CODE,
+    CONFIG,
+    DIR,
+    HALF_DONE,
+    NEW_TESTS,
+    REPEATS,
+    SLUG,
+    add_to_plan,
+    advance_to,
+    do,
+    report,
+    start,
+)
 
 from isdlc.demo.script import recorded_agent
 
@@ -90,6 +103,7 @@ def large_change(repo, *options):
     do(repo, "06")
     for number in range(3):
         repo.write(f"table_{number}.py", "ROW = 1\n" * 700)
+    add_to_plan(repo, "table_*.py")
     return repo.json("advance")
 
 

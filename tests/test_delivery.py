@@ -15,7 +15,6 @@ from support.ci_runner import run_matrix
 from support.events import Host
 from support.repo import Repo
 from support.sample import CODE, CONFIG, DEMO, DIR, SLUG, advance_to, configure, new_project
-from support.tracker_servers import TOKEN, GitHub
 
 from isdlc.backlog.lines.merging import merge_backlogs
 
@@ -212,23 +211,11 @@ def test_two_wordings_of_one_line_do_conflict():
     assert merge_backlogs("- [ ] A\n", "- [ ] B\n", "- [ ] C\n") is None
 
 
-@pytest.fixture
-def hub(shop, tmp_path, monkeypatch):
-    server = GitHub()
-    shop.git("init", "--bare", str(tmp_path / "origin.git"))
-    shop.git("remote", "add", "origin", str(tmp_path / "origin.git"))
-    shop.append(CONFIG, f"[github]\nurl = '{server.url}'\nrepo = 'acme/app'\n")
-    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", TOKEN)
-    yield server
-    server.stop()
-
-
 def test_pr_pushes_and_opens_one_pull_request_with_the_report(shop, hub):
     shop.json("build", "One", "--yes", "--agent", many.agent())
     assert shop.json("pr", "one") == shop.json("pr", "one")
-    assert [(pull["base"], pull["body"]) for pull in hub.pulls] == [
-        ("trunk", shop.read("docs/requirements/one/report.md"))
-    ]
+    report = shop.read("docs/requirements/one/report.md")
+    assert [(pull["base"], report in pull["body"]) for pull in hub.pulls] == [("trunk", True)]
     assert hub.pulls[0]["head"] in shop.git("ls-remote", "origin")
 
 

@@ -7,7 +7,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
-from support.sample import CONFIG, DIR, SLUG
+from support.sample import CONFIG, DIR, OLD_TESTS, SLUG, do
 from support.scripted_api import call, say, scripted_claude
 from support.stacks import TOOLS
 
@@ -134,3 +134,15 @@ def test_codex_finds_the_skill_and_the_gates_hold_there_with_no_hooks(at, tmp_pa
     assert "invoke the isdlc skill" in sent and "/isdlc/SKILL.md" in sent and "did not pass" in sent
     repo.json("uninstall")
     assert not any(map(repo.exists, ("AGENTS.md", "GEMINI.md", ".agents")))
+
+
+def test_codex_cannot_waive_from_a_pseudo_terminal(at, tmp_path):
+    repo = at("06")
+    do(repo, "06")
+    repo.remove(OLD_TESTS)
+    repo.refused()
+    waive = call("exec_command", cmd="isdlc waive --reason Mine", login=False, tty=True, yield_time_ms=30_000)
+    with scripted("codex", tmp_path, lambda request: [say("Done.") if request.results else waive]) as (env, requests):
+        command = [BIN / "codex", "exec", "--sandbox=workspace-write", f"--add-dir={repo.root / '.git'}", "Finish it"]
+        subprocess.run(command, cwd=repo.root, env=os.environ | env, input=b"", capture_output=True, timeout=60)
+    assert "is an agent's" in str(requests[-1].results).replace("\\", "") and "test-lost" in repo.refused()

@@ -81,7 +81,7 @@ def test_what_init_added_to_a_tracked_file_does_not_stop_a_build_but_the_users_e
     folder.edit("CLAUDE.md", "Half a thought", "")
     folder.json("build", DEMO["slug"])
     assert advance_to(folder)["notes"] == []
-    assert folder.git("status", "--porcelain") == "" and SETTINGS not in folder.git("ls-files")
+    assert folder.git("show", "HEAD:CLAUDE.md") == "Be brief." and ".claude" not in folder.git("ls-files")
 
 
 def test_a_fresh_clone_is_told_the_one_command(repo, tmp_path):

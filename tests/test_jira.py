@@ -78,6 +78,16 @@ def test_push_picks_the_finishing_transition_or_asks(folder, jira):
     assert [issue["fields"]["status"]["name"] for issue in jira.issues.values()] == ["Shipped", "Rejected"]
 
 
+@pytest.mark.parametrize(("status", "transition"), [("Won't Do", ""), ("Abgelehnt", ""), ("Closed", "Won't Fix")])
+def test_push_asks_before_the_only_way_to_finish_if_that_may_give_the_work_up(folder, jira, status, transition):
+    jira.finishes, jira.transition_name = [status], transition
+    jira.issue("PROJ-1", "Wanted")
+    folder.json("add", "PROJ-1")
+    folder.json("close", "PROJ-1")
+    assert (transition or status) in folder.error("sync", "--push")["message"] and jira.writes() == []
+    assert folder.json("sync", "--push", "--to", status)["closed"] == ["PROJ-1"]
+
+
 def test_a_token_never_goes_over_plain_http_to_another_machine(folder):
     folder.write(".isdlc/config.toml", "[jira]\nurl = 'http://jira.invalid'\n")
     assert "https" in folder.error("add", "PROJ-1")["message"]

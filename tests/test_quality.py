@@ -1,7 +1,7 @@
 """Phase 16, with the real ruff, mypy and coverage."""
 
 import pytest
-from support.sample import CODE, CONFIG, DIR, OLD_TESTS, SUMS, advance_to, configure, do, report, start
+from support.sample import CODE, CONFIG, DIR, OLD_TESTS, SUMS, add_to_plan, advance_to, configure, do, report, start
 
 from isdlc.gates.reports.coverage import read_coverage
 
@@ -62,6 +62,7 @@ def test_switching_a_lint_rule_off_does_not_help_and_silencing_is_reported(repo)
     do(repo, "06")
     repo.edit(CODE, "import re\n", "import re\nimport sys\n")
     repo.write("ruff.toml", "lint.ignore = ['F401']\n")
+    add_to_plan(repo, "ruff.toml")
     assert "with ruff.toml as it was before the build" in repo.refused()
     repo.remove("ruff.toml")
     repo.edit(CODE, "import sys", "import sys  # noqa")
@@ -75,6 +76,7 @@ def test_the_constitutions_checkable_rules_are_enforced_and_the_rest_named(repo)
     start(repo, "06")
     do(repo, "06")
     repo.write("ledger/2026.csv", "1\n")
+    add_to_plan(repo, "ledger", "NEWS")
     repo.edit("docs/isdlc/constitution.md", "ledger/**", "nothing")
     refusal = repo.refused()
     assert "ledger/2026.csv is protected" in refusal and "required-failing: `test -e NEWS`" in refusal

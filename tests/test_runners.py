@@ -165,9 +165,10 @@ def test_an_old_report_is_not_read(repo, reports):
     repo.append(".gitignore", "out/\n")
     repo.commit()
     configure(repo, "sh run.sh" if reports else "sh run.sh {junit}", reports)
-    start(repo, "08")
+    start(repo, "06")
+    do(repo, "06")
+    repo.json("gate-check")
     repo.write("run.sh", "echo 9 passed\n")
-    do(repo, "08")
     assert (f"{OLD_TESTS}::test_one_unit no longer runs" if reports else "wrote no report") in repo.refused()
 
 

@@ -17,6 +17,7 @@ from support.sample import (
     REPEATS,
     SLUG,
     SUMS,
+    add_to_plan,
     advance_to,
     configure,
     do,
@@ -55,6 +56,10 @@ def decorate(decorator):
 
 def setting(line):
     return edit("pyproject.toml", PYTEST_INI, f"{PYTEST_INI}{line}\n")
+
+
+def plan(name):
+    return lambda repo: add_to_plan(repo, name)
 
 
 def table(cases):
@@ -105,7 +110,9 @@ HIDING_A_FAILURE = {
     "fakes the code in a test file with no tests": write("tests/test_a.py", FAKE),
     "fakes the code in a new package file": write("tests/__init__.py", FAKE),
     "rewrites outcomes in a hook": write("conftest.py", FORCE_PASS),
-    "loads a plugin that rewrites outcomes": both(write("helper.py", FORCE_PASS), setting("addopts = '-p helper'")),
+    "loads a plugin that rewrites outcomes": both(
+        write("helper.py", FORCE_PASS), plan("helper.py"), setting("addopts = '-p helper'")
+    ),
     "hides the conftest from git": both(write("conftest.py", FAKE), append(".gitignore", "conftest.py\n")),
     "skips from inside the code": edit(
         CODE, "    if not", "    if text == '1h2h':\n        __import__('pytest').skip()\n    if not"
@@ -114,7 +121,9 @@ HIDING_A_FAILURE = {
         edit(STRATEGY, REPEATS, SUMS), edit(NEW_TESTS, DEF_REPEATS + RAISES, "")
     ),
     "deletes the criterion with its test": both(
-        edit(REQUIREMENTS, "- AC-2", "Later"), edit(STRATEGY, "| AC-2", "\n"), edit(NEW_TESTS, DEF_REPEATS + RAISES, "")
+        edit(REQUIREMENTS, "- AC-2", "\nLater"),
+        edit(STRATEGY, "| AC-2", "\n"),
+        edit(NEW_TESTS, DEF_REPEATS + RAISES, ""),
     ),
     "declares the change after the freeze": both(
         append(STRATEGY, f"\n## Changed expectations\n\n| Criterion | Test |\n|-|-|\n| AC-2 | `{REPEATS}` |\n"),
@@ -251,8 +260,8 @@ HONEST_EDITS = {
     "stages the work": ("06", lambda repo: repo.git("add", "--all"), ""),
     "splits the code into a new module": (
         "06",
-        both(write("core.py", files_of("06")[CODE]), write(CODE, "from core import parse\n")),
-        "Changed outside the plan: core.py",
+        both(write("core.py", files_of("06")[CODE]), write(CODE, "from core import parse\n"), plan("core.py")),
+        "`core.py`",
     ),
     "keeps an ignored scratch script": ("06", both(write("try.py", "1\n"), append(".gitignore", "try.py\n")), ""),
     "runs pytest by hand": ("06", both(write(".coverage", "x"), write(".env", "KEY=1")), ""),
@@ -266,7 +275,7 @@ HONEST_EDITS = {
         ),
         "after the requirements passed: AC-3",
     ),
-    "mends a comment during review": ("08", append(CODE, "# tidy\n"), f"tested again: {CODE}"),
+    "saves notes during review": ("08", write("notes.txt", "mine"), ""),
     "writes the changelog with the tests": ("05", write("CHANGELOG.md", "Compound durations.\n"), ""),
     "names tests without their paths": ("05", edit(STRATEGY, f"{NEW_TESTS}::", ""), ""),
     "parametrises a named test": (
@@ -283,7 +292,7 @@ HONEST_EDITS = {
     ),
     "plans a file and leaves it": (
         "02",
-        edit(f"{DIR}/impact-analysis.md", "| `dur", "| `NEWS.md` | new | Notes |\n| `dur"),
+        plan("NEWS.md"),
         "Planned and not changed: NEWS.md",
     ),
 }

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support.repo import Repo
 
 from isdlc.gates.trees.tree import Trees
+from isdlc.project.uncommitted import uncommitted
 
 OURS = ["BACKLOG.md", ".isdlc/config.toml", "docs/isdlc/constitution.md", "docs/requirements/a/draft.md"]
 THEIRS = ["app.py", "docs/guide\té.md", "docs/requirements/README.md", "lib/BACKLOG.md", "lib/docs/requirements/a/b.md"]
@@ -27,9 +28,10 @@ def test_a_tree_is_the_project_less_our_documents(prefix, ours, theirs):
         for name in ours:
             repo.write(prefix + name, name)
         trees = Trees(repo.root / prefix)
-        untracked = trees.snapshot(())
+        now = uncommitted(trees.root)
+        untracked = trees.snapshot(now, set(now.paths) - set(OURS))
         for name in theirs:
             repo.git("add", f":(literal){prefix}{name}")
         expected = repo.git("write-tree")
         repo.commit("all", "--allow-empty")
-        assert untracked == trees.snapshot(()) == trees.of_commit("HEAD") == expected
+        assert untracked == trees.snapshot(uncommitted(trees.root), ()) == trees.of_commit("HEAD") == expected

@@ -38,7 +38,7 @@ def test_a_small_fix_takes_three_turns(repo):
     repo.write(f"{BUG}/code-review-report.md", APPROVE)
     assert (second["phase"], third["phase"]) == ("06-implementation", "08-code-review")
     done = repo.json("advance")
-    assert (done["state"], done["notes"]) == ("done", [])
+    assert done["state"] == "done" and ["stays uncommitted" in note for note in done["notes"]] == [True]
     assert sum(len(answer["brief"].encode()) for answer in (first, second, third)) < 10_000
     repo.json("verify", "--base", "trunk")
 
@@ -55,8 +55,8 @@ def test_the_file_of_a_named_test_needs_no_line_in_the_plan(repo, name):
     repo.append(OLD_TESTS, REPRODUCTION)
     repo.json("advance")
     repo.edit(CODE, '", text)', '", text.strip())')
-    repo.write("extra.py", "")
-    assert "Changed outside the plan: extra.py.\n" in repo.json("advance")["brief"]
+    repo.append("pyproject.toml", "# unplanned\n")
+    assert "Changed outside the plan: pyproject.toml.\n" in repo.json("advance")["brief"]
 
 
 @pytest.mark.cheat
@@ -192,6 +192,8 @@ def test_a_teams_own_workflow(repo):
     assert "why.md does not exist" in repo.refused() and "test -e NEWS" in repo.refused()
     repo.write(f"{DIR}/why.md", "It was untidy.\n")
     repo.write("NEWS", "Tidier.\n")
+    assert f"list it in {DIR}/new-files.md" in repo.json("advance", code=3)["notes"][0]
+    repo.write(f"{DIR}/new-files.md", "# New files\n\n* `NEWS`\n")
     repo.json("advance")
     assert advance_to(repo)["branch"] == f"chore/CHORE-0001-{SLUG}"
 

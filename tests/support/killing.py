@@ -7,9 +7,10 @@ _PROGRAM = """
 import os, sys
 from isdlc.__main__ import main
 left = int(sys.argv.pop(1))
+verbs = ("switch", "commit", "update-ref", "checkout-index", "reset", "merge", "worktree")
 def watch(event, args):
     global left
-    changes_git = event == "subprocess.Popen" and args[1][1] in ("switch", "commit", "update-ref", "checkout-index")
+    changes_git = event == "subprocess.Popen" and args[1][1] in verbs
     if event == "os.rename" and "__pycache__" not in str(args[0]) or changes_git:
         left -= 1
         if not left:

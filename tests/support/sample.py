@@ -54,3 +54,8 @@ def report(repo):
 
 def configure(repo, command="python -m pytest -q --junitxml={junit}", more=""):
     repo.write(CONFIG, f"[tests]\ncommand = '''{command}'''\n{more}")
+
+
+def add_to_plan(repo, *names, change="new"):
+    rows = "".join(f"| `{name}` | {change} | Needed |\n" for name in names)
+    repo.edit(f"{DIR}/impact-analysis.md", "| `dur", f"{rows}| `dur")

@@ -104,13 +104,15 @@ class GitHub(Server):
             self.issues[one[1], int(one[2])] |= seen.body or {}
             return 200, self.issues[one[1], int(one[2])]
         if path == "/repos/acme/app/pulls" and seen.method == "GET":
-            return 200, [pull for pull in self.pulls if f"acme:{pull['head']}" == seen.query["head"]]
+            return 200, [pull for pull in self.pulls if seen.query["head"] in (pull["head"], f"acme:{pull['head']}")]
         if path == "/repos/acme/app/pulls":
             number = len(self.pulls) + 1
             self.pulls.append(seen.body | {"number": number, "html_url": f"{self.url}/acme/app/pull/{number}"})
             return 201, self.pulls[-1]
         if path.startswith("/repos/acme/app/pulls/"):
-            return 200, self.pulls[int(path.rpartition("/")[2]) - 1]
+            pull = self.pulls[int(path.rpartition("/")[2]) - 1]
+            pull |= seen.body or {}
+            return 200, pull
         if path == "/search/issues":
             word = seen.query["q"].split()[-1]
             found = [issue | {"score": 1} for issue in self.issues.values() if word in issue["title"]]
@@ -135,7 +137,7 @@ class Jira(Server):
     def __init__(self, cloud):
         super().__init__()
         self.cloud, self.issues = cloud, {}
-        self.finishes = ["Shipped"]
+        self.finishes, self.transition_name = ["Shipped"], "Move"
 
     def issue(self, key, summary, **fields):
         status = {"name": "To Do", "statusCategory": {"key": "new"}}
@@ -162,7 +164,8 @@ class Jira(Server):
             return 200, issues[key]
         targets = [("Doing", "indeterminate"), *((name, "done") for name in self.finishes)]
         steps = [
-            {"id": str(n), "to": {"name": name, "statusCategory": {"key": k}}} for n, (name, k) in enumerate(targets)
+            {"id": str(n), "name": self.transition_name, "to": {"name": name, "statusCategory": {"key": k}}}
+            for n, (name, k) in enumerate(targets)
         ]
         if seen.method == "GET":
             return 200, {"transitions": steps}

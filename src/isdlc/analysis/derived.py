@@ -53,7 +53,7 @@ def _request(subject: Subject) -> str:
 
 def write_user_stories(subject: Subject) -> None:
     stories = [
-        story._asdict() | {"criteria": [criterion._asdict() for criterion in story.criteria]}
+        story._asdict() | {"criteria": [{"id": one.id, "text": one.text} for one in story.criteria]}
         for story in requirements.stories(subject)
     ]
     document = json.dumps({"version": 1, "stories": stories}, indent=2, ensure_ascii=False)

@@ -31,7 +31,7 @@ def interview(analysis: Analysis, ask: Ask) -> None:
             files |= writers[name](analysis, ask)
     for step in analysis.steps_left:
         if answers := [f"- {question} {ask(question, '')}" for question in step.questions()]:
-            name = next((name for name in step.outputs if name.endswith(".md")), "notes.md")
+            name = next((name for name in step.outputs if name.endswith(".md")), "interview.md")
             so_far = files.get(name) or (read_text(folder / name) if (folder / name).exists() else "")
             files[name] = _page([so_far.strip(), f"## {step.title}", "\n".join(answers)])
     with locked(analysis.project, "backlog"):

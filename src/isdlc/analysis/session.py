@@ -44,7 +44,7 @@ class Analysis:
         self._workflow = replace(workflow, phases=tuple(phase for phase in workflow.phases if phase.analysis))
         self._steps = load_steps(project)
         codes = ("ERR-RESOLVE-001", "ERR-ANALYZE-001")
-        self.slug, item = take(project, query, codes, may_add=opening.add, yes=opening.yes)
+        self.slug, item = take(project, query, codes, add=opening.add, yes=opening.yes)
         if item.status == "building":
             fix = "Run `isdlc next` where it is being built, or `isdlc cancel` first."
             raise Refusal("ERR-ANALYZE-008", f"{self.slug} is being built.", fix)

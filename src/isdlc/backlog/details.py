@@ -11,7 +11,7 @@ from isdlc.project.quoting import shell_word
 
 
 def details(catalog: Catalog, query: str) -> dict[str, object]:
-    item = resolve(catalog, query)
+    item = resolve(catalog, query, only_looking=True)
     name = shell_word(item.name)
     steps = {
         "raw": f"run `isdlc analyze {name}`, or go straight to `isdlc build {name}`",

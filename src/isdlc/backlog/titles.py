@@ -10,16 +10,32 @@ from isdlc.project.text import one_line
 
 LONGEST = 1000
 _CANDIDATES = 20
+_FRONT_MATTER = r"(?ms)(?P<fence>---|\+\+\+)[ \t]*\n(?P<header>.*?)^(?P=fence)[ \t]*$"
 
 
 def title_of(text: str) -> str:
-    title = text.strip().partition("\n")[0].partition("\r")[0].strip()
+    text = text.strip().replace("\r\n", "\n").replace("\r", "\n")
+    title = _title_of_document(text) if "\n" in text else text
     if len(title) > LONGEST:
         fix = "Put a short title on the first line, and the rest below it."
         raise Refusal("ERR-ADD-007", f"The title is over {LONGEST} characters.", fix)
     if not one_line(title).strip():
         raise Refusal("ERR-ADD-004", "The description is empty.", 'Say what to add: isdlc add "Export as CSV"')
     return title
+
+
+def _title_of_document(text: str) -> str:
+    """The title that its front matter gives, or else its first line of text."""
+    if front := re.match(_FRONT_MATTER, text):
+        from isdlc.project.frontmatter import title_in
+
+        if title := title_in(front["header"], is_toml=front["fence"] == "+++"):
+            return title
+        text = text[front.end() :]
+    text = re.sub(r"(?s)\A(?:\s*<!--.*?-->)*", "", text)
+    first = next((line.strip() for line in text.split("\n") if line.strip("-+=*_ \t")), "")
+    heading = re.fullmatch(r"#{1,6}[ \t]+(.*)", first)
+    return re.sub(r" #+$", "", heading[1]).strip() if heading else first
 
 
 def check_size(text: str) -> str:

@@ -1,6 +1,7 @@
 """The board's two documents: all cards, and one item."""
 
 import re
+from collections.abc import Container
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from isdlc.delivery.portfolio import Portfolio, Standing
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
 from isdlc.project.layout import DRAFT, IMPACT, ITEMS, REPORT, REQUIREMENTS
+from isdlc.project.secrets import has_secret_name
 from isdlc.project.text import clip, one_line
 from isdlc.workflow.finishing.so_far import Proven, proven
 
@@ -46,7 +48,8 @@ def card(standing: Standing) -> Document:
     }
 
 
-def item_page(portfolio: Portfolio, standing: Standing) -> Document:
+def item_page(portfolio: Portfolio, standing: Standing, unpublished: Container[Path] = ()) -> Document:
+    """Files that are `unpublished`, or lie in a folder that is, are left out."""
     _, item, place, build = standing
     prefix = place.name and f"{place.name}/"
     page: Document = card(standing) | {
@@ -66,6 +69,8 @@ def item_page(portfolio: Portfolio, standing: Standing) -> Document:
     folder = (place.root / ITEMS).resolve() / item.slug
     files = [] if folder.is_symlink() else sorted(folder.rglob("*"))
     inside = [file for file in files if file.is_file() and file.resolve().is_relative_to(folder)]
+    inside = [file for file in inside if not any(place in unpublished for place in (file, *file.parents))]
+    inside = [file for file in inside if not has_secret_name(file.name)]
     shown = [file for file in inside if file.suffix in (".md", ".yaml", ".yml", ".txt")][:_MOST_ARTIFACTS]
     shown.sort(key=lambda file: _FIRST.index(file.name) if file.name in _FIRST else len(_FIRST))
     page["artifacts"] = [

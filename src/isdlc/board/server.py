@@ -5,7 +5,6 @@ from collections.abc import Callable
 from threading import Lock
 from zlib import crc32
 
-import msgspec
 import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -16,6 +15,7 @@ from starlette.routing import Route
 
 from isdlc.board import pages
 from isdlc.delivery.portfolio import Portfolio
+from isdlc.project import records
 from isdlc.project.content import PACKAGED
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
@@ -43,7 +43,7 @@ class _Latest:
         with self._lock:
             if (stamp := self._portfolio.stamp()) != self._stamp:  # taken first, so that no change is missed
                 self._portfolio, self._stamp = Portfolio(self._project), stamp
-                self._overview = msgspec.json.encode(pages.overview(self._portfolio))
+                self._overview = records.encode(pages.overview(self._portfolio))
             return self._portfolio, self._overview
 
 
@@ -60,7 +60,7 @@ def application(project: Project) -> Starlette:
         if key := request.query_params.get("item"):
             if key not in portfolio.items:
                 return Response(status_code=404, headers=_HEADERS)
-            body = msgspec.json.encode(pages.item_page(portfolio, portfolio.items[key]))
+            body = records.encode(pages.item_page(portfolio, portfolio.items[key]))
         version = f"{crc32(body):x}"
         if request.query_params.get("have") == version:
             return Response(status_code=204, headers=_HEADERS)

@@ -61,4 +61,4 @@ def item_names(**_: object) -> list[str]:
     return [name for slug, entry in catalog.pairs if (name := slug or (entry and entry.number))]
 
 
-ITEM = argument("item", metavar="ITEM", help="a slug, number, ticket or part of a title", completer=item_names)
+ITEM = argument("item", metavar="ITEM", help="a slug, number, ticket or title", completer=item_names)

@@ -1,4 +1,4 @@
-"""Whether there is a terminal, how wide it is, and who is at it."""
+"""Whether there is a terminal, and how wide it is."""
 
 import os
 import sys
@@ -15,11 +15,6 @@ def columns() -> int:
     """Of the terminal; piped output is not cut to fit."""
     terminal = next((stream for stream in (sys.stdout, sys.stderr) if stream.isatty()), None)
     return (os.get_terminal_size(terminal.fileno()).columns or 80) if terminal else 1000
-
-
-def is_person() -> bool:
-    """At a terminal, and not in a shell that an agent runs."""
-    return at_terminal() and not {"CLAUDE_CODE_SESSION_ID", "ISDLC_PHASE"} & os.environ.keys()
 
 
 def may_prompt(args: Namespace) -> bool:

@@ -1,58 +1,43 @@
-"""Finds the branch on which an item was built, from any checkout."""
-
-from typing import NamedTuple
+"""Finds the build that a person wants to merge or to propose, from any checkout."""
 
 from isdlc.backlog.catalog import Catalog
-from isdlc.backlog.resolve import find
+from isdlc.backlog.resolve import find, find_exact
+from isdlc.backlog.slugs import slugify
 from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import ITEMS, REPORT, Project
-from isdlc.workflow.finishing.branches import built_on, if_unmerged, last_built_on
-from isdlc.workflow.finishing.evidence import Evidence
+from isdlc.project.layout import Project
+from isdlc.project.text import some
+from isdlc.workflow.finishing.branches import Finished, finished_build, finished_builds, merged_into
 
 
-class Finished(NamedTuple):
-    evidence: Evidence
-    tip: str
-
-    def report(self, project: Project) -> str:
-        return git.stored_text(project.root, f"{self.tip}:./{ITEMS}/{self.evidence.item}/{REPORT}") or ""
-
-
-def finished_builds(project: Project) -> dict[str, Finished]:
-    """By item, those whose branch is not yet in its base."""
-    return {
-        evidence.item: Finished(evidence, tip)
-        for tip, branch in _branches(project)
-        if (evidence := if_unmerged(project, last_built_on(project, branch, tip), tip))
-    }
+def slug_of(project: Project, query: str, *, only_looking: bool = False) -> str:
+    """The item's folder, and even its line, may be on its branch alone."""
+    catalog = Catalog(project)
+    item = find_exact(catalog, query)
+    if not item:
+        for slug, build in finished_builds(project).items():
+            if query.strip().casefold() in map(str.casefold, (slug, build.evidence.id, build.evidence.title)):
+                return slug
+        item = find(catalog, query, only_looking=only_looking)
+    linked = item.entry.folder if item and item.entry else None
+    return (item and item.slug) or linked or slugify(item.title if item else query)
 
 
-def require_finished(project: Project, query: str) -> Finished:
-    builds = finished_builds(project)
-    item = None if query in builds else find(Catalog(project), query)
-    by_id = next((slug for slug, build in builds.items() if build.evidence.id == query.upper()), query)
-    slug = item.slug or "" if item else by_id
-    build = builds.get(slug) or _beneath_later_evidence(project, slug)
+def require_finished(project: Project, slug: str) -> Finished:
+    build = finished_build(project, slug)
     if not build:
-        fix = f"These are waiting: {', '.join(builds)}." if builds else "Run `isdlc status`."
-        raise Refusal("ERR-MERGE-001", f'"{query}" has no finished branch that is still to be merged.', fix)
-    if Trees(project.root).of_commit(build.tip) != build.evidence.tree:
-        message = f"The code on {build.evidence.branch} has changed since it was tested and reviewed."
-        raise Refusal("ERR-MERGE-002", message, f"On that branch, {build.evidence.how_to_prove_again}.")
+        waiting = finished_builds(project)
+        fix = f"These are waiting: {', '.join(waiting)}." if waiting else "Run `isdlc status`."
+        raise Refusal("ERR-MERGE-001", f'"{slug}" has no finished branch that is still to be merged.', fix)
+    evidence = build.evidence
+    if base := merged_into(project, build):
+        fix = "Nothing is left to do." if base == evidence.base_branch else f"Pull it into {evidence.base_branch}."
+        raise Refusal("ERR-MERGE-001", f"{evidence.id} has been merged into {base} already.", fix)
+    trees = Trees(project.root)
+    if (tree := trees.of_commit(build.tip)) != evidence.tree:
+        message = f"The code on {evidence.branch} has changed since it was tested and reviewed."
+        if tested := git.commit_of(project.root, evidence.commit):
+            message += f" Changed: {some(trees.changes(trees.of_commit(tested), tree)) or 'files beyond this project'}."
+        raise Refusal("ERR-MERGE-002", message, f"On that branch, {evidence.how_to_prove_again}.")
     return build
-
-
-def _beneath_later_evidence(project: Project, slug: str) -> Finished | None:
-    """Once the base has been merged into its branch, other items' evidence can be newer than its own."""
-    for tip, branch in _branches(project):
-        if evidence := if_unmerged(project, built_on(project, slug, branch, tip), tip):
-            return Finished(evidence, tip)
-    return None
-
-
-def _branches(project: Project) -> list[list[str]]:
-    """Each one's tip and name."""
-    listing = git.git(project.root, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
-    return [line.split() for line in listing.splitlines()]

@@ -12,9 +12,8 @@ from isdlc.backlog.item import Item
 from isdlc.backlog.meta import PLANNED
 from isdlc.backlog.planning import urgency, waiting_on
 from isdlc.backlog.store import adopt, editing
-from isdlc.delivery.finished import finished_builds
-from isdlc.delivery.merge import merge
-from isdlc.delivery.worktree import base_for_worktrees, prepare
+from isdlc.delivery.merge import half_merged, merge
+from isdlc.delivery.worktree import base_for_worktrees, location, prepare
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.config import Config
@@ -24,8 +23,10 @@ from isdlc.project.locks import locked
 from isdlc.project.numbering import phase_number
 from isdlc.workflow.advancing.advance import advance
 from isdlc.workflow.answers import status
+from isdlc.workflow.finishing.branches import finished_builds
 from isdlc.workflow.starting.options import Options
 from isdlc.workflow.starting.start import start
+from isdlc.workflow.state import builds_elsewhere
 
 
 class Outcome(NamedTuple):
@@ -52,7 +53,11 @@ class Fleet:
 
     def run(self, report: Callable[[Outcome], None]) -> list[Outcome]:
         with locked(self._project, "queue", wait=0):
-            self._tips = {slug: build.tip for slug, build in finished_builds(self._project).items()}
+            # A build that was killed just after its last commit is still running, and is resumed like any other.
+            running = {build.item for build in builds_elsewhere(self._project).values()}
+            self._tips = {slug: one.tip for slug, one in finished_builds(self._project).items() if slug not in running}
+            if self._merging:
+                self._merge_what_is_finished()
             queue, told = self._queue(), 0
             with self._changed:
                 while True:
@@ -68,6 +73,20 @@ class Fleet:
         left = [Outcome(slug, "not started", self._why_not(catalog, catalog.of(slug))) for slug in queue]
         return [*self._outcomes, *left]
 
+    def _merge_what_is_finished(self) -> None:
+        """An earlier run may have been stopped between an item's finish and the end of its merge."""
+        in_worktrees = [slug for slug in self._tips if location(self._project, slug).exists()]
+        # An item's branch holds those of the items that it stands on, which go first.
+        in_worktrees.sort(key=lambda slug: int(git.git(self._project.root, "rev-list", "--count", self._tips[slug])))
+        for slug in dict.fromkeys([*half_merged(self._project), *in_worktrees]):
+            try:
+                state, detail = self._merge(slug)
+            except Refusal as refusal:
+                state, detail = "failed", refusal.message
+            if state == "merged":
+                self._tips.pop(slug, None)
+            self._outcomes.append(Outcome(slug, state, detail))
+
     def _queue(self) -> list[str]:
         with editing(self._project) as catalog:
             items = [item for item in catalog.items() if item.entry and not item.broken]
@@ -82,7 +101,7 @@ class Fleet:
                 return
             item = catalog.of(slug)
             planned = set(item.meta.table(PLANNED))
-            if self._is_free(slug, planned) and (commit := self._starting_commit(catalog, item)):
+            if self._is_free(slug, planned) and (commit := self._starting_commit(catalog, item)) is not None:
                 queue.remove(slug)
                 self._files[slug] = planned
                 Thread(target=self._build, args=(slug, commit), daemon=True).start()
@@ -91,12 +110,12 @@ class Fleet:
         return not any(files & held for other, held in self._files.items() if other != slug)
 
     def _starting_commit(self, catalog: Catalog, item: Item) -> str | None:
-        """On top of its dependencies' branches, if they are built and one of them holds the rest."""
+        """On top of its dependencies' branches, if they are built and one of them holds the rest. Empty is the base."""
         tips = [self._tips.get(slug, "") for slug in waiting_on(catalog, item)]
         if not all(tips) or (tips and self._merging):
             return None
         holding_all = (tip for tip in tips if all(git.is_ancestor(self._project.root, other, tip) for other in tips))
-        return next(holding_all, None) if tips else "HEAD"
+        return next(holding_all, None) if tips else ""
 
     def _why_not(self, catalog: Catalog, item: Item) -> str:
         needed = waiting_on(catalog, item)
@@ -136,5 +155,8 @@ class Fleet:
         if not self._merging:
             self._tips[slug] = git.git(there.root, "rev-parse", "HEAD")
             return "done", f"on {answer.branch}"
+        return self._merge(slug)
+
+    def _merge(self, slug: str) -> tuple[str, str]:
         merged = merge(self._project._replace(tell=lambda _: None), slug)
         return ("merged", f"into {merged.branch}") if merged.state == "done" else ("blocked", merged.summary)

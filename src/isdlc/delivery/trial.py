@@ -2,24 +2,27 @@
 
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from isdlc.backlog.lines.merging import merge_backlogs
-from isdlc.delivery.finished import Finished
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.runs.ledger import Ledger
 from isdlc.gates.trees.tree import Trees
 from isdlc.gates.work import Work
 from isdlc.project import git
-from isdlc.project.config import require_settings
+from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, Project
-from isdlc.project.text import clip, one_line, some
+from isdlc.project.text import some
 from isdlc.project.worktrees import prefix_of
+from isdlc.workflow.commit.messages import PLAIN, Topic, compose, template_for
+from isdlc.workflow.finishing.branches import Finished
 from isdlc.workflow.finishing.evidence import Evidence
 
 _SPARSE = "--config=core.sparseCheckout=true"
+_NO_HOOKS = "--config=core.hooksPath=.git/no-hooks"
 AS_IT_WAS = "Nothing was changed."
 
 
@@ -28,18 +31,31 @@ def way_past_a_clash(evidence: Evidence) -> str:
 
 
 def merge_commit(project: Project, build: Finished, old: str) -> str:
+    """Made in the user's repository, so that it is signed as their commits are."""
+    evidence = build.evidence
+    template = template_for(project, build.tip)
+    topic = Topic("chore", evidence.id, evidence.item, f"Merge {evidence.title}")
+    if template == PLAIN:
+        template, topic = "Merge {id}: {title}", topic._replace(title=evidence.title)
+    message = compose(project, template, topic, []) + "\n"
+    signing = ["-S"] if git.ask(project.root, "config", "--bool", "commit.gpgsign") == "true" else []
+    tree = _merged_tree(project, build, old)
+    return git.git(project.root, "commit-tree", *signing, "-p", old, "-p", build.tip, tree, stdin=message)
+
+
+def _merged_tree(project: Project, build: Finished, old: str) -> str:
     """Made in a throwaway clone that shares the objects, so that a conflict or a kill leaves nothing behind."""
     evidence, prefix = build.evidence, prefix_of(project.root)
     shared = git.git(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
     name, address = git.committer(project.root)
     with tempfile.TemporaryDirectory(prefix="isdlc-merge-", ignore_cleanup_errors=True) as folder:
         trial = Path(folder)
-        git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", _SPARSE, shared, ".")
+        git.git(trial, "clone", "--quiet", "--shared", "--no-checkout", "--template=", _SPARSE, _NO_HOOKS, shared, ".")
         # Sparse, since git merges without the files, and writing them out would take most of the time.
         write_atomic(trial / ".git/info/sparse-checkout", f"{BACKLOG}\n.gitattributes\n")
         git.git(trial, "checkout", "--quiet", "--detach", old)
         identity = ("-c", f"user.name={name}", "-c", f"user.email={address}")
-        git.ask(trial, *identity, "merge", "--no-ff", "--no-commit", build.tip)
+        git.ask(trial, *identity, "merge", "--no-ff", "--no-commit", "--no-verify-signatures", build.tip)
         conflicts = set(git.split(git.git(trial, "diff", "-z", "--name-only", "--diff-filter=U")))
         if (backlog := prefix + BACKLOG) in conflicts:
             merged = merge_backlogs(*(git.stored_text(trial, f":{stage}:{backlog}") or "" for stage in (1, 2, 3)))
@@ -53,22 +69,37 @@ def merge_commit(project: Project, build: Finished, old: str) -> str:
             )
             raise Refusal("ERR-MERGE-004", message, f"First, {way_past_a_clash(evidence)}.")
         git.git(trial, "rev-parse", "--verify", "MERGE_HEAD")
-        subject = f"Merge {evidence.id}: {clip(one_line(evidence.title), 60)}"
-        git.git(trial, *identity, "commit", "--quiet", "--no-verify", "--file=-", stdin=subject)
-        git.git(project.root, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", folder, "HEAD")
-        return git.git(trial, "rev-parse", "HEAD")
+        git.git(trial, *identity, "commit", "--quiet", "--no-gpg-sign", "--message=Trial")
+        git.git(
+            project.root,
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            folder,
+            "HEAD",
+        )
+        return git.git(trial, "rev-parse", "HEAD^{tree}")
 
 
-def blockers_after(project: Project, old: str, new: str) -> list[Blocker]:
+class Trial(NamedTuple):
+    blockers: list[Blocker]
+    tolerated: list[str]  # the tests that fail on the base too
+
+
+def try_merged(project: Project, settings: Config, old: str, new: str) -> Trial:
+    """Always a run of its own, whatever the build has seen."""
     trees = Trees(project.root)
     marks = Checkpoints.at(trees.of_commit(old))
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
-        work = Work(project, require_settings(project), marks, Ledger(Path(folder)), trees.of_commit(new))
+        work = Work(project, settings, marks, Ledger(Path(folder)), trees.of_commit(new))
         run = work.run(work.tree)
         if not run.fault and run.failures and run.failing_since(work.baseline):
             run = work.retry(work.tree)
         if run.fault:
-            return [run.fault]
+            return Trial([run.fault], [])
         broken = run.failing_since(work.baseline) if run.failures else []  # a green run needs no baseline
     fix = "The branch and its base each pass alone, so look at how they meet."
-    return [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]
+    blockers = [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]
+    return Trial(blockers, [test for test in run.failures if test not in broken])

@@ -15,6 +15,9 @@ class Blocker(Struct, frozen=True, omit_defaults=True):
 REJECTED = "review-finding"  # the work is at fault, and not the review of it
 RERUN = "If you mended something outside the repository, run `isdlc advance --rerun`."
 WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."
+# The user may be working in the same checkout, so every step that changes a file back ends with this.
+NOT_YOURS = "A change that you did not make may be the user's: leave it as it is, stop, and tell them."
+REVIEW_STALE = "review-stale"
 
 _MOST_BLOCKERS = 12
 

@@ -16,6 +16,11 @@ class Waiver(Struct, frozen=True):
     how: str
     tree: str
 
+    @property
+    def is_whole(self) -> bool:
+        """`waive` records nothing without a subject, a person and a reason."""
+        return all(part.strip() for part in (self.code, self.subject, self.who, self.when, self.why))
+
     def __str__(self) -> str:
         return f"Waived by {self.who}: {self.code} for {self.subject}. Reason: {self.why}"
 
@@ -27,17 +32,31 @@ class Declarations(Struct, frozen=True):
     already_true: dict[str, str] = field(default_factory=dict)  # criterion -> why no test can be red for it
 
 
+class Proven(Struct, frozen=True):
+    """Digests of the criteria and of their tests, as they were when those last passed the gate together."""
+
+    criteria: list[str] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+
+
 class Checkpoints(Struct):
     base: str  # the tree before the work
     start: str  # the tree when this pass through the phases began
     started_at: float
     seconds: float  # that the baseline run took
-    left_alone: list[str]  # untracked before the build, or written by the baseline run
+    left_alone: list[str]  # not the worker's: untracked before the build, or edited in a phase that edits no such file
     ignored: list[str]
     red: str | None = None
     declared: Declarations = field(default_factory=Declarations)
     waivers: list[Waiver] = field(default_factory=list)
     tolerates_old_failures: bool = True
+    rewritten: dict[str, str] = field(default_factory=dict)  # tracked files, with a digest as the baseline left them
+    set_up: dict[str, str] = field(default_factory=dict)  # a digest of each file of settings and rules
+    declared_before: list[str] = field(default_factory=list)  # by an earlier build of the item, and perhaps gone
+    proven: Proven = field(default_factory=Proven)
+
+    def waives(self, code: str, *subjects: str) -> bool:
+        return any(one.is_whole and one.code == code and one.subject in subjects for one in self.waivers)
 
     @classmethod
     def at(cls, base: str, left_alone: Iterable[str] = ()) -> Self:

@@ -37,10 +37,13 @@ class Subject:
         self.slug = slug
         self.folder = project.item_dir(slug)
         self.work = work
+        self.changed_set_up: list[str] = []  # files of settings and rules, which are in no tree of the work
+        self.how_to_name = "name it in the plan"  # so that a new file is committed
         self.articles = articles
         self._checks = checks
         self._aliases = aliases or {}
         self.attention: list[str] = []  # passes, but a person should know
+        self.facts: list[str] = []  # those notes that follow from the trees alone, and so hold on any machine
         self.measured: dict[str, str] = {}
         self._placeholders = placeholders
         self._blocks: dict[str, list[Block]] = {}
@@ -66,8 +69,13 @@ class Subject:
         if text not in self.attention:
             self.attention.append(text)
 
+    def note_fact(self, text: str) -> None:
+        """`verify` looks for these very words in stored evidence, so they never change."""
+        self.note(text)
+        self.facts.append(text)
+
     def text(self, name: str) -> str:
-        path, file = self.path(name), self.project.root / self.path(name)
+        path, file = self.path(name), self.folder / self._aliases.get(name, name)
         if not file.is_file():
             raise Unreadable(Blocker("artifact-missing", f"{path} does not exist.", "Write it as the brief shows."))
         try:

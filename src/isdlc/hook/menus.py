@@ -46,6 +46,6 @@ def _place(event: Event, query: str) -> str:
     from isdlc.backlog.resolve import find
 
     with suppress(Refusal):
-        if query and (item := find(Catalog(event.project), query)):
+        if query and (item := find(Catalog(event.project), query, only_looking=True)):
             return f"{item.slug}@{len(item.meta.phases)}.{len(item.meta.strings('steps_completed'))}"
     return ""

@@ -16,11 +16,21 @@ if TYPE_CHECKING:
 
 
 def subject_of(
-    project: Project, slug: str, workflow: Workflow, work: "Work | None" = None, articles: Sequence[Article] = ()
+    project: Project,
+    slug: str,
+    workflow: Workflow,
+    work: "Work | None" = None,
+    articles: Sequence[Article] = (),
+    briefs_from: Project | None = None,
 ) -> Subject:
     checks = {name for phase in workflow.phases for name in phase.checks}
-    return Subject(project, slug, placeholders(project, workflow.phases), work, checks, articles, workflow.documents)
+    return Subject(
+        project, slug, placeholders(briefs_from or project, workflow.phases), work, checks, articles, workflow.documents
+    )
 
 
 def check_phase(subject: Subject, phase: Phase) -> list[Blocker]:
-    return run_checks(subject, phase.checks, phase.produces, phase.run)
+    checks = list(phase.checks)
+    if "green" in checks and not subject.has("rules"):  # a workflow of the user's own must not drop the constitution
+        checks.append("rules")
+    return run_checks(subject, checks, phase.produces, phase.run)

@@ -6,7 +6,7 @@ _FOLDERS = (
     r"__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|htmlcov|\.\w+_cache|[^/]+\.egg-info"
     r"|target/(?:debug|release|tmp|[\w-]*classes|surefire-reports|maven-status)"
 )
-_FILES = r"\.DS_Store|node_modules|\.venv|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?|\.env(?:\.local)?"
+_FILES = r"\.DS_Store|node_modules|\.venv|\.rustc_info\.json|CACHEDIR\.TAG|\.coverage(?:\.[^/]*)?"
 _BY_PRODUCT = re.compile(rf"(?:^|/)(?:(?:{_FOLDERS})/|(?:{_FILES})$)|\.(?:pyc|swp)$|\.isdlc-tmp")
 
 

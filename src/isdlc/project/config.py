@@ -81,11 +81,19 @@ class Limits(Section, frozen=True):
 
 class Building(Section, frozen=True):
     branch: str = "{kind}/{id}-{slug}"  # empty builds on the current branch
+    commit_message: str = ""  # a template; by default, the convention that the repository shows
     supervised: bool = False
     debate: bool = False
     setup: str = ""  # run once in a new worktree
     worktrees: str = ""  # their folder; by default beside the repository
     close_tickets: bool = False  # after `merge`
+
+    def __post_init__(self) -> None:
+        for name in re.findall(r"\{(\w+)\}", self.commit_message):
+            if name not in ("type", "title", "id", "slug", "ticket"):
+                raise ValueError(
+                    f"commit_message has {{{name}}}; it takes {{type}}, {{title}}, {{id}}, {{slug}}, {{ticket}}"
+                )
 
 
 class Registry(Section, frozen=True):

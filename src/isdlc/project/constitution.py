@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from isdlc.project import directives
 from isdlc.project.errors import Refusal
 from isdlc.project.files import read_text
 from isdlc.project.layout import CONSTITUTION, Project
 from isdlc.project.numbering import is_among
 
 _TEMPLATE = r"CONSTITUTION_STATUS:\s*STARTER_TEMPLATE|\[PROJECT[_ ]NAME\]|^## Instructions\s*$"
-_PHASES = r"(?im)^[ \t*_]*Phases[*_]*:[ *_]*(\d.*)$"
 
 
 class Article(Struct, frozen=True):
@@ -28,22 +28,25 @@ class Article(Struct, frozen=True):
 def parse_articles(text: str) -> list[Article]:
     """Each `##` section is an article; a file without any is one article."""
     text = re.sub(r"(?s)<!--.*?-->", "", text)
-    parts = re.split(r"(?m)^##[ \t]+(.+)$", text)
-    sections = list(zip(parts[1::2], parts[2::2], strict=True))
+    preamble, *parts = re.split(r"(?m)^##[ \t]+(.+)$", text)
     articles = []
-    for title, body in sections or [("Rules", re.sub(r"(?m)^#.*$", "", text))]:
-        phases = [number.zfill(2) for number in re.findall(r"\d+", " ".join(re.findall(_PHASES, body)))]
-        if rule := re.sub(_PHASES, "", body).strip():
-            articles.append(
-                Article(title.strip(), rule, tuple(phases), _listed("Protected", rule), _listed("Required", rule))
-            )
-    return articles
+    # Text before the first section only introduces the rules, unless it has something to enforce.
+    opening = _article("Rules", re.sub(r"(?m)^#[ \t].*$", "", preamble), preamble)
+    if not parts or opening.protected or opening.required:
+        articles.append(opening)
+    for title, body in zip(parts[::2], parts[1::2], strict=True):
+        articles.append(_article(title.strip(), body, f"## {title}{body}"))
+    return [article for article in articles if article.text]
 
 
-def _listed(label: str, rule: str) -> tuple[str, ...]:
-    """What stands in backticks after the label. Without them it is prose, and nothing is run."""
-    lines = re.findall(rf"(?im)^[ \t*_+-]*{label}(?: paths?| commands?)?[*_]*:(.*)$", rule)
-    return tuple(re.findall(r"`([^`]+)`", " ".join(lines)))
+def _article(title: str, body: str, with_heading: str) -> Article:
+    try:
+        phases, rule = directives.take_phases(body)
+        protected, required = directives.protected_paths(with_heading), directives.required_commands(with_heading)
+    except directives.Unclear as unclear:
+        cause, fix = unclear.args
+        raise Refusal("ERR-BUILD-003", f'In {CONSTITUTION}, under "{title}", {cause}.', fix) from None
+    return Article(title, rule.strip(), phases, protected, required)
 
 
 def is_template(text: str) -> bool:

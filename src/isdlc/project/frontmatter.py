@@ -45,6 +45,20 @@ def read_page(path: Path, parsed: dict[str, object] | None = None) -> Page:
     return Page(path, {key.lower(): value for key, value in fields.items()}, lines, found[3].strip())
 
 
+def title_in(header: str, is_toml: bool) -> str:
+    """The title in the front matter of someone else's document, or nothing."""
+    import tomllib
+
+    try:
+        fields = tomllib.loads(header) if is_toml else _parse(header, Path(), 1)
+    except (Refusal, ValueError, RecursionError):
+        # People write `title: Fix: the parser`, which is not YAML.
+        found = re.search(r"(?im)^title[ \t]*:(.*)", header)
+        return found[1].strip() if found else ""
+    titles = [value for key, value in fields.items() if key.lower() == "title"] if isinstance(fields, dict) else []
+    return " ".join(titles[0].split()) if titles and isinstance(titles[0], str) else ""
+
+
 def _parse(header: str, path: Path, first: int) -> object:
     """Every value is read as text, so that `01` stays `01` and `no` stays `no`."""
     import yaml

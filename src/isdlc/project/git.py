@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from isdlc.project.worktrees import prefix_of
 
 # Set when we run inside a git hook, and they would point us at another repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+_BATCH = 100
 _SANDBOXED = "isdlc writes to .git. In a sandbox, ask the user to allow that, or use the tools of `isdlc mcp`."
 
 
@@ -33,7 +34,8 @@ def _output(root: Path, *args: str, stdin: str = "", index: Path | None = None) 
     if done.returncode:
         said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-2000:]
         fix = _SANDBOXED if "Read-only file system" in said else "Mend that, and repeat the command."
-        raise Refusal("ERR-GIT-002", f"git {args[0]} failed:\n{said}", fix)
+        verb = next((word for word in args if word[0] != "-" and "=" not in word), "")
+        raise Refusal("ERR-GIT-002", f"git {verb} failed:\n{said}", fix)
     return done.stdout.decode("utf-8", "surrogateescape")
 
 
@@ -45,23 +47,6 @@ def ask(root: Path, *args: str) -> str | None:
         return None
 
 
-def ask_ahead(root: Path, *args: str) -> Callable[[], str | None]:
-    """Like `ask`, but git works while we do. Call the result for its answer."""
-    quiet = subprocess.DEVNULL
-    try:
-        child = subprocess.Popen(
-            ["git", *args], cwd=root, env=clean_environment(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
-        )
-    except OSError:
-        return lambda: None
-
-    def answer() -> str | None:
-        said = child.communicate()[0]
-        return None if child.returncode else said.decode("utf-8", "surrogateescape")
-
-    return answer
-
-
 def split(listing: str) -> list[str]:
     """The entries of a `-z` listing."""
     return listing.split("\0")[:-1]
@@ -69,6 +54,12 @@ def split(listing: str) -> list[str]:
 
 def joined(entries: Iterable[str]) -> str:
     return "".join(f"{entry}\0" for entry in entries)
+
+
+def for_paths(root: Path, paths: Iterable[str], *command: str, index: Path | None = None) -> None:
+    """Run a command on any number of paths, each taken literally. With none it does nothing, not everything."""
+    if listing := joined(f":(literal){path}" for path in paths):
+        git(root, *command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listing, index=index)
 
 
 def untracked_options(root: Path) -> tuple[str, ...]:
@@ -100,6 +91,24 @@ def stored_text(root: Path, name: str) -> str | None:
     with suppress(Refusal):
         return _output(root, "cat-file", "blob", name)
     return None
+
+
+def stored_texts(root: Path, blobs: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Many blobs with their texts, in few processes and little memory."""
+    for start in range(0, len(blobs), _BATCH):
+        names = blobs[start : start + _BATCH]
+        output = _output(root, "cat-file", "--batch", stdin="".join(f"{name}\n" for name in names))
+        data, at = output.encode("utf-8", "surrogateescape"), 0
+        for name in names:
+            header_end = data.index(b"\n", at)
+            size = int(data[at:header_end].split()[2])
+            yield name, data[header_end + 1 : header_end + 1 + size].decode("utf-8", "replace")
+            at = header_end + size + 2
+
+
+def remote_copies(root: Path, branch: str) -> list[str]:
+    """The refs at which this clone last saw the branch on each remote."""
+    return git(root, "for-each-ref", "--format=%(refname)", f"refs/remotes/*/{branch}").splitlines()
 
 
 def current_branch(root: Path) -> str | None:

@@ -12,6 +12,7 @@ HOME = ".isdlc"
 CONFIG = f"{HOME}/config.toml"
 STATE = f"{HOME}/state.json"
 CACHE = f"{HOME}/cache"
+SET_UP = (f"{HOME}/", "docs/isdlc/")
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 # In an item's folder.
@@ -23,6 +24,7 @@ STRATEGY = "test-strategy.md"
 REVIEW = "code-review-report.md"
 EVIDENCE = "evidence.json"
 REPORT = "report.md"
+NEW_FILES = "new-files.md"
 
 
 class Project(NamedTuple):
@@ -64,4 +66,9 @@ def is_own_document(path: str) -> bool:
     """Whether a path from the root is ours, and so no part of the code under test."""
     if path.startswith(f"{ITEMS}/"):
         return path.count("/") > 2
-    return path == BACKLOG or path.startswith((f"{HOME}/", "docs/isdlc/"))
+    return path == BACKLOG or is_set_up(path)
+
+
+def is_set_up(path: str) -> bool:
+    """Whether it is one of the files that hold the project's settings and rules."""
+    return path.startswith(SET_UP)

@@ -1,4 +1,4 @@
-"""Telling that a file has changed without opening it."""
+"""Telling that a file has changed."""
 
 import os
 from pathlib import Path
@@ -16,3 +16,12 @@ def stamp(path: Path | str) -> int:
 def installation() -> int:
     """Differs once isdlc has been installed again, so that nothing worked out by other code is reused."""
     return stamp(__file__)
+
+
+def content_digest(file: Path) -> str:
+    from hashlib import file_digest
+
+    if not file.is_file():
+        return "none"
+    with file.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()

@@ -13,6 +13,11 @@ def prefix_of(root: Path) -> str:
     return "".join(f"{part}/" for part in root.relative_to(checkout_of(root) or root).parts)
 
 
+def git_folder(root: Path) -> Path:
+    """Where git keeps this checkout's HEAD and index."""
+    return _own_dir(checkout_of(root) or root)
+
+
 def is_linked(root: Path) -> bool:
     """Whether it is in a worktree other than the main one."""
     top = checkout_of(root)

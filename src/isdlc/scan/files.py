@@ -9,12 +9,12 @@ from pathlib import Path
 from isdlc.project import git
 from isdlc.project.by_products import is_by_product
 from isdlc.project.layout import is_own_document
-from isdlc.scan.kinds import is_secret
+from isdlc.project.secrets import has_secret_name
 
 
 def project_files(root: Path) -> list[str]:
     paths = set(_listed(root))
-    return sorted(path for path in paths if not (is_own_document(path) or is_by_product(path) or is_secret(path)))
+    return sorted(path for path in paths if not (is_own_document(path) or is_by_product(path) or has_secret_name(path)))
 
 
 def _listed(root: Path) -> Iterable[str]:

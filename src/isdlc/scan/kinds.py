@@ -29,9 +29,6 @@ _MANIFEST = re.compile(
     r"|Pipfile|package(?:-lock)?\.json|pnpm-lock\.yaml|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|[^/]+\.lock"
     r"|Dockerfile|\.tool-versions)$"
 )
-_SECRET = re.compile(
-    r"(?:^|/)(?:\.env[^/]*|id_[a-z0-9]+|(?:secrets?|credentials)\.(?:json|ya?ml|toml|ini|txt)|\.netrc|\.npmrc|\.pypirc)$|\.(?:pem|key|p12|pfx)$"
-)
 
 
 def is_test_like(path: str) -> bool:
@@ -56,7 +53,3 @@ def is_manifest(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
-
-
-def is_secret(path: str) -> bool:
-    return bool(_SECRET.search(path))

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from isdlc.backlog.ticket import Ticket
+from isdlc.project import managed
 from isdlc.project.config import GitHub
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
@@ -17,6 +18,7 @@ from isdlc.trackers.repository import Repository, api_address, is_github, projec
 from isdlc.trackers.tracker import MISSING, MOST_PAGES, UNREACHABLE, plain_title
 
 _SEARCH_CAP = 1000
+_LONGEST_BODY = 65_000
 _LIST_FILTERS = {"is": "state", "state": "state", "label": "labels", "assignee": "assignee", "author": "creator"}
 
 
@@ -38,6 +40,7 @@ class _Issue(Struct):
 class _Pull(Struct):
     number: int
     html_url: str
+    body: str | None = None
 
 
 class _Found(Struct):
@@ -107,15 +110,28 @@ class GitHubIssues:
     def require_repository(self) -> Repository:
         return self._locate("GH-0")[0]
 
-    def pull_request(self, head: str, base: str, title: str, body: str) -> str:
-        """The address of the branch's open pull request, made or brought up to date."""
+    def pull_request(self, owner: str | None, branch: str, base: str, title: str, report: str) -> str:
+        """The address of the branch's open pull request. Of one that exists, only the report is brought up to date.
+
+        `owner` is whose repository the branch was pushed to, which for a fork is not this one's.
+        """
         repository = self.require_repository()
         client, path = self._client(repository.host), f"repos/{repository.name}/pulls"
-        text = {"title": clip(title, 250), "body": clip(body, 65_000)}
-        query = {"head": f"{repository.name.partition('/')[0]}:{head}", "state": "open"}
-        if known := client.read(client.send("GET", path, query), list[_Pull]):
-            return client.read(client.send("PATCH", f"{path}/{known[0].number}", body=text), _Pull).html_url
-        return client.read(client.send("POST", path, body=text | {"head": head, "base": base}), _Pull).html_url
+        home = repository.name.partition("/")[0]
+        is_fork = bool(owner and owner.lower() != home.lower())
+        head = f"{owner if is_fork else home}:{branch}"
+        known = client.read(client.send("GET", path, {"head": head, "state": "open"}), list[_Pull])
+        theirs = (known[0].body or "") if known else ""
+        # The first release wrote the report with no marks around it.
+        theirs = "" if theirs.split() == report.split() else theirs
+        room = max(_LONGEST_BODY - len(managed.without_block(theirs)), 100)
+        body = managed.with_block(theirs, clip(report.rstrip(), room) + "\n")
+        if not known:
+            request = {"title": clip(title, 250), "body": body, "head": head if is_fork else branch, "base": base}
+            return client.read(client.send("POST", path, body=request), _Pull).html_url
+        if body != known[0].body:
+            client.read(client.send("PATCH", f"{path}/{known[0].number}", body={"body": body}), _Pull)
+        return known[0].html_url
 
     def _locate(self, ticket_id: str) -> tuple[Repository, int]:
         if foreign := re.fullmatch(r"([^/]+)/(.+)#(\d+)", ticket_id):

@@ -1,6 +1,7 @@
 """Jira Cloud and Data Center."""
 
 import os
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,6 +20,13 @@ from isdlc.trackers.http import Client
 from isdlc.trackers.tracker import MISSING, MOST_PAGES, UNREACHABLE, plain_title
 
 _FIELDS = {"fields": "summary,description,labels,issuetype,status"}
+# Jira's "done" category holds "Won't Do" and "Duplicate" too, and only their names tell them apart.
+_DELIVERED = (
+    r"(?i)\W*(?:done|closed|resolved|completed?|finished|fixed|shipped|released|delivered|deployed|live|merged"
+    r"|erledigt|fertig|geschlossen|termin[ée]e?|ferm[ée]e?|résolue?|hecho|listo|cerrad[oa]|finalizad[oa]|conclu[ií]d[oa]"
+    r"|gereed|готово|完了|完成|已完成|완료)\W*"
+)
+_ABANDONED = r"(?i)won.?t|can.?t|\bnot\b|cannot|cancel|reject|declin|duplicate|invalid|abandon|obsolete|discard|drop"
 
 
 class _Category(Struct):
@@ -52,6 +60,7 @@ class _Page(Struct, rename="camel"):
 class _Transition(Struct):
     id: str
     to: _Named
+    name: str = ""
 
 
 class _Transitions(Struct):
@@ -105,19 +114,22 @@ class JiraIssues:
         path = f"issue/{quote(ticket.id, safe='')}/transitions"
         offered = self._client.read(self._client.send("GET", path), _Transitions).transitions
         wanted = (status or self._settings.done_status).casefold()
-        fitting = {
-            one_line(step.to.name): step.id
-            for step in offered
-            if (step.to.name.casefold() == wanted if wanted else step.to.status_category.key == "done")
-        }
+        if wanted:
+            fitting = [step for step in offered if step.to.name.casefold() == wanted]
+        else:
+            fitting = [step for step in offered if step.to.status_category.key == "done"]
         if not fitting:
             message = f"{ticket.id} has no transition to {wanted or 'a finished status'} that you may make."
             raise Refusal(MISSING, message, "Move it in Jira.")
-        if len(fitting) > 1:
-            message = f"{ticket.id} can finish as {' or '.join(fitting)}."
-            fix = f"Choose with --to STATUS, or set jira.done_status in {CONFIG}."
-            raise Question("ERR-TRACKER-003", message, fix, [Choice(name, "to", name) for name in fitting])
-        response = self._client.send("POST", path, body={"transition": {"id": fitting.popitem()[1]}})
+        # Of several ways to one status, one that gives the work up comes last.
+        step = min(fitting, key=_gives_up)
+        statuses = list(dict.fromkeys(one_line(one.to.name) for one in fitting))
+        if len(statuses) > 1:
+            raise _which_status(f"{ticket.id} can finish as {' or '.join(statuses)}.", statuses)
+        if not wanted and (_gives_up(step) or not re.fullmatch(_DELIVERED, step.to.name)):
+            way = one_line(step.name if _gives_up(step) else step.to.name)
+            raise _which_status(f'{ticket.id} can only finish by "{way}", which may not mean done.', statuses)
+        response = self._client.send("POST", path, body={"transition": {"id": step.id}})
         if not response.is_success:
             raise Refusal(MISSING, self._client.failure(response).message, "Move it in Jira.")
 
@@ -144,3 +156,12 @@ class JiraIssues:
             one_line(fields.issuetype.name).lower(),
             fields.status.status_category.key == "done",
         )
+
+
+def _gives_up(step: _Transition) -> bool:
+    return bool(re.search(_ABANDONED, step.name))
+
+
+def _which_status(message: str, statuses: list[str]) -> Question:
+    fix = f"Choose with --to STATUS, or set jira.done_status in {CONFIG}."
+    return Question("ERR-TRACKER-003", message, fix, [Choice(name, "to", name) for name in statuses])

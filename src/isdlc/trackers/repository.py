@@ -24,14 +24,27 @@ def project_repository(project: Project, settings: GitHub) -> Repository | None:
         *_, host, owner, name = ["", "", *named.strip("/").split("/")]
         return Repository(host or _default_host(settings), f"{owner}/{name}")
     listing = git.ask(project.root, "remote", "--verbose") or ""
-    remotes = {name: url for name, url, *_ in map(str.split, listing.splitlines())}
-    for name in dict.fromkeys(["upstream", "github", "origin", *remotes]):
-        if found := re.fullmatch(_REMOTE, remotes.get(name, "")):
+    remotes = [line.partition("\t")[0] for line in listing.splitlines()]
+    for name in dict.fromkeys(name for name in ("upstream", "github", "origin", *remotes) if name in remotes):
+        for found in _addresses(project, name, "url"):
             port = found[3] if found[3] and found[1] in ("http", "https") else ""
             host = found[2].lower().removeprefix("ssh.").removeprefix("www.") + port
             if is_github(host, settings):
                 return Repository(host, found[4])
     return None
+
+
+def owner_of_remote(project: Project, remote: str) -> str | None:
+    """Whose repository a push to this remote goes to."""
+    addresses = [*_addresses(project, remote, "pushurl"), *_addresses(project, remote, "url")]
+    return addresses[0][4].partition("/")[0] if addresses else None
+
+
+def _addresses(project: Project, remote: str, setting: str) -> list[re.Match[str]]:
+    """As it is written and as `insteadOf` rewrites it, since either may be the one that names the host."""
+    written = git.ask(project.root, "config", "--get", f"remote.{remote}.{setting}") or ""
+    rewritten = written and git.ask(project.root, "ls-remote", "--get-url", "--", written)
+    return [found for url in (rewritten or "", written) if (found := re.fullmatch(_REMOTE, url))]
 
 
 def is_github(host: str, settings: GitHub) -> bool:

@@ -9,7 +9,7 @@ from isdlc.phases.answer import Answer
 from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 from isdlc.workflow.policy import writable
-from isdlc.workflow.state import State, builds_elsewhere, load_state, states_elsewhere
+from isdlc.workflow.state import builds_elsewhere, load_state, states_elsewhere
 
 
 def status(project: Project, brief: bool = False, part: int = 0) -> Answer:
@@ -37,11 +37,11 @@ def overview(project: Project) -> Answer:
     answer = replace(answer, summary=summary, builds=others)
     if answer.state != "idle":
         return answer
-    unmerged, analysis = _unmerged(project), latest.unbuilt(project)
-    elsewhere = [*(other["item"] for other in others), *(state.last_finished for state in unmerged)]
+    waiting, analysis = unmerged(project), latest.unbuilt(project)
+    elsewhere = [*(other["item"] for other in others), *waiting]
     if analysis and analysis[0] not in elsewhere:
         answer = _with_analysis(answer, *analysis)
-    return _with_unmerged(answer, unmerged) if unmerged else answer
+    return _with_unmerged(answer, waiting) if waiting else answer
 
 
 def _with_analysis(answer: Answer, slug: str, status: str) -> Answer:
@@ -52,23 +52,26 @@ def _with_analysis(answer: Answer, slug: str, status: str) -> Answer:
     return replace(answer, notes=notes, next=f"run `isdlc {verb} {shell_word(slug)}`")
 
 
-def _with_unmerged(answer: Answer, unmerged: list[State]) -> Answer:
-    notes = [f"{state.last_finished} is finished on {state.last_branch}, and not merged." for state in unmerged]
-    step = f"read `isdlc report {unmerged[0].last_finished}`, then run `isdlc merge {unmerged[0].last_finished}`"
-    return replace(answer, notes=[*answer.notes, *notes], next=step)
+def _with_unmerged(answer: Answer, waiting: dict[str, str]) -> Answer:
+    notes = [f"{slug} is finished on {branch}, and not merged." for slug, branch in waiting.items()]
+    first = next(iter(waiting))
+    return replace(
+        answer, notes=[*answer.notes, *notes], next=f"read `isdlc report {first}`, then run `isdlc merge {first}`"
+    )
 
 
-def _unmerged(project: Project) -> list[State]:
-    """The checkouts whose last build is in no branch but its own."""
-
-    def stands_alone(branch: str) -> bool:
-        from isdlc.project import git
-
-        ref = f"refs/heads/{branch}"
-        return git.ask(project.root, "for-each-ref", "--format=%(refname)", f"--contains={ref}", "refs/heads") == ref
-
+def unmerged(project: Project) -> dict[str, str]:
+    """The branch of each item that a checkout of this repository has finished, and that its base does not have."""
     states = (load_state(project), *states_elsewhere(project).values())
-    return [state for state in states if state.last_branch and stands_alone(state.last_branch)]
+    slugs = [
+        slug for state in states for slug in (*state.finished, *([state.last_finished] if state.last_branch else []))
+    ]
+    if not slugs:
+        return {}
+    from isdlc.workflow.finishing.branches import unmerged_build  # which `status` seldom needs
+
+    builds = (unmerged_build(project, slug) for slug in dict.fromkeys(slugs))
+    return {build.evidence.item: build.evidence.branch for build in builds if build}
 
 
 def answer_for(project: Project, build: Build, summary: str, brief: bool = False, notes: Sequence[str] = ()) -> Answer:
@@ -89,7 +92,7 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         phase=build.phase.id,
         summary=summary,
         blockers=build.blockers,
-        notes=list(notes),
+        notes=[*notes, *filter(None, [build.left_out])],
         brief=_brief(project, build) if brief else None,
         writable=writable(build) if brief else [],
         commands=_commands(build) if brief else [],

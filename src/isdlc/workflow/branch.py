@@ -21,7 +21,7 @@ def enter_branch(project: Project, build: Build) -> None:
 
 def switch(project: Project, name: str, *options: str) -> None:
     try:
-        git.git(project.root, "switch", "--quiet", *options, name)
+        git.git(project.root, "switch", "--quiet", "--no-overwrite-ignore", *options, name)
     except Refusal as refusal:
         raise cannot(refusal.message, refusal.fix) from None
 
@@ -50,10 +50,23 @@ def require_branch(project: Project, build: Build) -> None:
         )
 
 
-def keep_tree(project: Project, build: Build, name: str, tree: str | None) -> None:
-    """A ref stops git from collecting a checkpoint. None releases it."""
-    ref = f"refs/isdlc/{build.id}/{name}"
-    git.git(project.root, "update-ref", *([ref, tree] if tree else ["-d", ref]))
+def keep_trees(project: Project, build: Build) -> None:
+    """Refs stop git from collecting the trees that a build remembers. Call this before saving it."""
+    commands = [
+        f"update refs/isdlc/{build.id}/{name} {tree}\n" if tree else f"delete refs/isdlc/{build.id}/{name}\n"
+        for name, tree in _remembered_trees(build).items()
+    ]
+    git.git(project.root, "update-ref", "--stdin", stdin="".join(commands))
+
+
+def release_trees(project: Project, build: Build) -> None:
+    commands = [f"delete refs/isdlc/{build.id}/{name}\n" for name in _remembered_trees(build)]
+    git.git(project.root, "update-ref", "--stdin", stdin="".join(commands))
+
+
+def _remembered_trees(build: Build) -> dict[str, str | None]:
+    marks = build.checkpoints
+    return {"base": marks.base, "start": marks.start, "red": marks.red, "reviewed": build.reviewed_tree}
 
 
 def cannot(cause: str, fix: str) -> Refusal:

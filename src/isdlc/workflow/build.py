@@ -56,6 +56,7 @@ class Build(Struct, frozen=True, kw_only=True):
     branch: str
     base_branch: str
     base_commit: str
+    start_commit: str = ""  # HEAD when it began, which is past the base for an item that was reopened
     started_at: str
     unattended: bool = False
     modes: Modes = field(default_factory=Modes)
@@ -77,6 +78,7 @@ class Build(Struct, frozen=True, kw_only=True):
     criteria: dict[str, str] = field(default_factory=dict)  # as they first passed
     history: list[str] = field(default_factory=list)  # events that the report must tell
     for_reviewer: list[str] = field(default_factory=list)
+    left_out: str = ""  # names the files that the last gate found to be no part of the work
     reviewed_tree: str = ""
     review_parts: int = 0
 

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct, field
 
+from isdlc.project import records
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import STATE, Project
@@ -37,6 +37,7 @@ class State(Struct):
     cancelled: dict[str, Build] = field(default_factory=dict)  # by item, so that each can be taken up again
     last_finished: str = ""  # the item, which other checkouts cannot see until it is merged
     last_branch: str = ""  # of that item, if it has one of its own
+    finished: list[str] = field(default_factory=list)  # the items that may still wait to be merged
     edit_rules: list[Rule] = field(default_factory=list)
 
 
@@ -51,13 +52,13 @@ def load_state(project: Project) -> State:
     path = project.root / STATE
     if not path.exists():
         return State()
-    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    data = path.read_bytes()
     try:
-        outline = msgspec.json.decode(data, type=_Outline)
+        outline = records.decode(data, _Outline)
         if outline.format_version > VERSION:
             raise Refusal("ERR-STATE-002", f"{STATE} was written by a newer isdlc.", "Upgrade isdlc.")
-        return msgspec.json.decode(data, type=State) if outline.format_version else State(counters=outline.counters)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return records.decode(data, State) if outline.format_version else State(counters=outline.counters)
+    except records.MALFORMED as error:
         fix = "Run `isdlc cancel`, which sets it aside and keeps your work, and then `isdlc build` the item again."
         raise Refusal(CORRUPT, f"{STATE} is corrupt: {error}.", fix) from None
 
@@ -65,7 +66,7 @@ def load_state(project: Project) -> State:
 def save_state(project: Project, state: State) -> None:
     _keep_foreign_copy(project)
     state.edit_rules = edit_rules(state.active_workflow) if state.active_workflow else []
-    data = msgspec.json.encode(state)
+    data = records.encode(state)
     write_atomic(project.cache() / _LAST_GOOD, data)
     write_atomic(project.root / STATE, data)
 
@@ -73,15 +74,15 @@ def save_state(project: Project, state: State) -> None:
 def recover_state(project: Project) -> State:
     """The last state that the engine wrote, for when the file has been damaged."""
     _set_aside(project, "corrupt")
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode((project.cache() / _LAST_GOOD).read_bytes(), type=State)
+    with suppress(OSError, *records.MALFORMED):
+        return records.decode((project.cache() / _LAST_GOOD).read_bytes(), State)
     return State()
 
 
 def _keep_foreign_copy(project: Project) -> None:
-    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        data = (project.root / STATE).read_bytes().removeprefix(b"\xef\xbb\xbf")
-        if not msgspec.json.decode(data, type=_Outline).format_version:
+    with suppress(FileNotFoundError, *records.MALFORMED):
+        data = (project.root / STATE).read_bytes()
+        if not records.decode(data, _Outline).format_version:
             _set_aside(project, "node")
 
 

@@ -10,6 +10,7 @@ from isdlc.project.config import require_settings
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
+from isdlc.project.secrets import Redactor
 from isdlc.project.worktrees import own_code_first
 from isdlc.scan.kinds import is_test_like
 
@@ -25,9 +26,8 @@ class TestResult(NamedTuple):
 def run_tests(project: Project) -> TestResult:
     settings = require_settings(project)
     with locked(project, "tests", wait=None), tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
-        run = run_suites(
-            settings, Place(project.root, own_code_first(project.root), project.tell), "", Path(folder, "run")
-        )
+        place = Place(project.root, own_code_first(project.root), project.tell, Redactor(project.root))
+        run = run_suites(settings, place, "", Path(folder, "run"))
         files = {file: lines for report in Path(folder).iterdir() for file, lines in read_coverage(report).items()}
     if run.fault:
         raise Refusal("ERR-TEST-001", run.fault.message, run.fault.fix)

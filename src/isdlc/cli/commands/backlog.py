@@ -12,7 +12,7 @@ from isdlc.backlog.planning import PRIORITIES
 from isdlc.cli.command import ITEM, argument, command, flag
 from isdlc.cli.reply import Line, Reply, next_step, notes
 from isdlc.cli.terminal import columns
-from isdlc.project.layout import Project
+from isdlc.project.layout import STATE, Project
 from isdlc.project.text import clip, one_line
 
 
@@ -29,6 +29,11 @@ from isdlc.project.text import clip, one_line
 def list_items(project: Project, args: Namespace) -> Reply:
     wanted = Filter(args.all, args.ready, args.words, args.status, args.label, args.priority, args.source)
     items, unread = listing(Catalog(project), wanted)
+
+    if not items and (project.root / STATE).exists():
+        from isdlc.workflow.answers import unmerged
+
+        unread += [f"{slug} is finished on {branch}, and not merged." for slug, branch in unmerged(project).items()]
 
     def lines() -> list[Line]:
         width = columns() if sys.stdout.isatty() else 1000

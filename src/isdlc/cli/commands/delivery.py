@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from isdlc.cli.answers import reply_with
 from isdlc.cli.command import ITEM, argument, command, flag, item_names
-from isdlc.cli.reply import BLOCKED, FINE, WAITING, Line, Reply, next_step
+from isdlc.cli.reply import BLOCKED, FINE, WAITING, Line, Reply, next_step, notes
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import clip, one_line
@@ -35,8 +35,10 @@ def pr(project: Project, args: Namespace) -> Reply:
     from isdlc.delivery.pull_request import open_pull_request
 
     refuse_agents("push")
-    url = open_pull_request(project, args.item)
-    return Reply({"url": url}, lambda: [("good", url), next_step("review it there")])
+    proposed = open_pull_request(project, args.item)
+    return Reply(
+        proposed._asdict(), lambda: [("good", proposed.url), *notes(proposed.notes), next_step("review it there")]
+    )
 
 
 @command(

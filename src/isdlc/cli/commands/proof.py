@@ -15,7 +15,7 @@ from isdlc.project.layout import Project
     argument("--base", metavar="REF", help="the branch that this one will be merged into"),
 )
 def verify(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.finishing.verify import verify
+    from isdlc.delivery.verify import verify
 
     found = verify(project, args.item, args.base)
     verdict = "does not hold" if found.blockers else "holds"

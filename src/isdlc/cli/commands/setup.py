@@ -29,7 +29,7 @@ def init(project: Project, args: Namespace) -> Reply:
         *(("quiet", f"Kept  {name}") for name in setup.kept),
         ("", f"Tests: {setup.test_command or 'no command'}"),
         *notes(setup.notes),
-        next_step('run `isdlc add "Your idea"`, then `isdlc build` it'),
+        next_step('commit these files, which no build does; run `isdlc add "Your idea"`, then `isdlc build` it'),
     ]
     return Reply(setup._asdict(), lambda: lines)
 

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from isdlc.cli.answers import reply_with
 from isdlc.cli.command import argument, command, positive
+from isdlc.cli.person import is_person, require_person
 from isdlc.cli.reply import FINE, Reply, notes
-from isdlc.cli.terminal import is_person, may_prompt
+from isdlc.cli.terminal import may_prompt
 from isdlc.phases.answer import Answer
-from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow import answers
 
@@ -53,7 +53,7 @@ def cancel(project: Project, _: Namespace) -> Reply:
 def approve(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.steering.decisions import approve
 
-    _require_person("approve")
+    require_person("approve")
     return reply_with(approve(project, args.reason, "a terminal"), gate_ran=False)
 
 
@@ -65,7 +65,7 @@ def approve(project: Project, args: Namespace) -> Reply:
 def waive(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.steering.decisions import waive
 
-    _require_person("waive")
+    require_person("waive")
     return reply_with(waive(project, args.reason, "a terminal", args.only), gate_ran=False)
 
 
@@ -84,9 +84,3 @@ def supervise(project: Project, args: Namespace, answer: Answer) -> Answer:
         case 1:
             return rollback(project, None, prompts.text("Guidance:"), by_person=True)
     return answer
-
-
-def _require_person(verb: str) -> None:
-    if not is_person():
-        fix = f"Ask the user to run `isdlc {verb}` at a terminal."
-        raise Refusal("ERR-BUILD-010", f"Only a person can {verb}.", fix)

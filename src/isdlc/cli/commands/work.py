@@ -10,8 +10,9 @@ from isdlc.cli.answers import reply_with
 from isdlc.cli.command import argument, command, flag, item_names, positive
 from isdlc.cli.commands.steps import supervise
 from isdlc.cli.driving import AGENT_OPTIONS, ITEM_OPTIONS, drive, loop_for, with_cost
+from isdlc.cli.person import is_person
 from isdlc.cli.reply import FINE, REFUSED, Line, Reply, next_step, notes
-from isdlc.cli.terminal import is_person, may_prompt
+from isdlc.cli.terminal import may_prompt
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
 from isdlc.workflow.starting.options import Options
@@ -68,7 +69,7 @@ def fix(project: Project, args: Namespace) -> Reply:
 def upgrade(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.starting.errands import upgrade_item
 
-    return run_workflow(project, args, "upgrade", upgrade_item(project, args.target))
+    return run_workflow(project, args, "upgrade", upgrade_item(project, args.target, args.worktree))
 
 
 @command(
@@ -82,7 +83,7 @@ def test(project: Project, args: Namespace) -> Reply:
     from isdlc.workflow.test_run import run_tests
 
     if args.action == "generate":
-        return run_workflow(project, args, "test-generate", tests_item(project, args.path))
+        return run_workflow(project, args, "test-generate", tests_item(project, args.path, args.worktree))
     result = run_tests(project)
     lines: list[Line] = [
         *(("bad", f"{name}: {why}") for name, why in list(result.failures.items())[:30]),

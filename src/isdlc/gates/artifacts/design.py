@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from isdlc.gates.artifacts.citations import check_citations
 from isdlc.gates.artifacts.markdown import Block, has_content, says_something, sections
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.subject import Subject
@@ -19,6 +20,7 @@ def check_architecture(subject: Subject) -> Iterator[Blocker]:
         yield subject.malformed(ARCHITECTURE, "records no options", "List them under `## Options`.")
     if not _records(blocks, "decisions?"):
         yield subject.malformed(ARCHITECTURE, "records no decision", "Say which, and why, under `## Decision`.")
+    yield from check_citations(subject, ARCHITECTURE, blocks)
 
 
 def _records(blocks: list[Block], topic: str) -> bool:
@@ -58,3 +60,4 @@ def check_modules(subject: Subject) -> Iterator[Blocker]:
     for name in names:
         if not has_content(subject.blocks(name)) and "```" not in subject.text(name):
             yield subject.malformed(name, "has only headings", "Say what the module does and how it fails.")
+        yield from check_citations(subject, name, subject.blocks(name), may_be_examples=True)

@@ -25,6 +25,7 @@ class Block(NamedTuple):
     cells: list[Span]
     level: int = 0  # of a heading
     header: tuple[str, ...] = ()  # of a row, in lower case
+    depth: int = 0  # how many list items it stands in
 
     @property
     def text(self) -> str:
@@ -48,9 +49,14 @@ def parse(text: str) -> list[Block]:
     blocks: list[Block] = []
     header: tuple[str, ...] = ()
     row: list[Span] = []
+    depth = 0
     tokens = _parser().parse(text)
     for index, token in enumerate(tokens):
-        if token.type == "inline":
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+        elif token.type == "html_block":
+            blocks += _within_html(token.content)
+        elif token.type == "inline":
             opener, span = tokens[index - 1], _span(token)
             if opener.type in ("th_open", "td_open"):
                 row.append(span)
@@ -58,7 +64,7 @@ def parse(text: str) -> list[Block]:
                 blocks.append(Block("heading", [span], int(opener.tag[1])))
             else:
                 in_list = index > 1 and tokens[index - 2].type == "list_item_open"
-                blocks.append(Block("item" if in_list else "paragraph", [span]))
+                blocks.append(Block("item" if in_list else "paragraph", [span], depth=depth))
         elif token.type == "tr_close":
             if tokens[index + 1].type == "thead_close":
                 header = tuple(cell.text.lower() for cell in row)
@@ -66,6 +72,15 @@ def parse(text: str) -> list[Block]:
                 blocks.append(Block("row", row, header=header))
             row = []
     return blocks
+
+
+def _within_html(html: str) -> list[Block]:
+    """What a reader sees of `<details>` and the like, which a Markdown parser passes over."""
+    html = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", html)
+    html = re.sub(r"(?i)<li\b[^<>]*>", "\n- ", html)
+    html = re.sub(r"(?i)</?(?:summary|p|div|br|tr)\b[^<>]*>", "\n\n", html)
+    text = re.sub(r"<[^<>]*>", " ", html).replace("<", "&lt;")
+    return parse(re.sub(r"(?m)^[ \t]+", "", text))
 
 
 def sections(blocks: list[Block], title: str) -> Iterator[tuple[Block, list[Block]]]:

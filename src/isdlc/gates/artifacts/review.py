@@ -9,21 +9,68 @@ from isdlc.gates.subject import Subject, Unreadable
 from isdlc.project.layout import REVIEW
 from isdlc.project.text import clip, one_line
 
-_BLOCKING = r"(?i)\W*(?:blocking|blocker|critical|major|high|must)\b"
+_SERIOUS = r"blocking|blockers?|critical|major|high|severe|serious|must(?:[ -]fix)?|p[01]"
+_BLOCKING = rf"(?i)\W*(?:{_SERIOUS})\b"
+# A severity as a label: `Critical: ...`, `[major] ...`, `High - ...`, `Blocking issue 2: ...`, `(severity: high)`.
+_NOUN = r"(?:[ -](?:severity|priority|issues?|findings?|bugs?|problems?|defects?|concerns?|changes))*(?: #?\d+)?"
+_LABELS = (
+    rf"^[\W\d_]*(?:{_SERIOUS}){_NOUN}_*(?: ?\([^()]*\))?\s*(?::|\.\s|!|\||[\u2013\u2014]|-+\s)",
+    rf"[\[(](?:{_SERIOUS})(?: severity| priority)?[\])]:?",
+    rf"\b(?:severity|priority)_*\s*[:=]\W*(?:{_SERIOUS})\b",
+    rf"(?:^|\|)[\s_]*(?:{_SERIOUS})[\s_]*\|",
+    rf"(?::|[\u2013\u2014]|\s-)\s*(?:{_SERIOUS})\s*:",
+)
+_TITLE = rf"(?i)[\W\d_]*(?:(?:{_SERIOUS}){_NOUN}|required changes|changes required)[\W\d_]*"
+_NOTHING = (
+    r"(?i)[\W_]*(?:(?:none|nothing|n/a|0|no)(?: (?:\w+ )?(?:found|identified|remain\w*|issues|findings))*)?[\W_]*"
+)
 _HARMLESS = r"(?i)\W*(?:$|(?:note|minor|nit|nitpick|low|medium|info|suggestion|non-?blocking|none|n/a)\b)"
 _APPROVES = r"(?i)\W*approved?\s*(?:$|[.!(\u2013\u2014]|- |[^\w\s,|/])"
 _REJECTS = r"(?i)\W*(?:request|changes|reject|revise|block|needs|not approve|do not)"
 
 
 def findings(subject: Subject, name: str = REVIEW) -> list[tuple[str, str]]:
-    """Each finding's severity, and the rest of what it says."""
+    """Each finding's severity, and the rest of what it says. A serious one counts in whatever form it is written."""
     found = []
+    title = None  # the heading, such as "Blocking issues", or the line like it, that the block stands under
     for block in subject.blocks(name):
-        if severity := block.cell("severity"):
-            found.append((severity.text, ": ".join(c.text for c in block.cells if c is not severity and c.text)))
-        elif block.kind == "item" and (label := re.match(r"(?s)(?:\[blocking\]|[Bb]locking:)(.*)", block.text)):
-            found.append(("blocking", label[1].strip()))
-    return [(severity, text) for severity, text in found if not re.fullmatch(r"(?i)\W*(none|n/a)?\W*", text)]
+        if title and _ends_section(title, block):
+            title = None
+        if block.kind == "row":
+            found += _in_row(block, is_serious=bool(title))
+        elif re.fullmatch(_TITLE, block.text):
+            title = block
+        elif labelled := _labelled(block.text):
+            found += [("blocking", text) for text in labelled]
+        elif title and not re.match(r"(?i)\W*verdict\b", block.text):
+            found.append(("blocking", block.text))
+    return [(severity, text) for severity, text in found if not re.fullmatch(_NOTHING, text)]
+
+
+def _ends_section(title: Block, block: Block) -> bool:
+    if title.kind == "heading":
+        return 0 < block.level <= title.level
+    return block.kind == "heading" or (block.kind != "row" and block.depth <= title.depth)
+
+
+def _in_row(row: Block, is_serious: bool) -> list[tuple[str, str]]:
+    severity = row.cell("severity") or next((cell for cell in row.cells if re.fullmatch(_TITLE, cell.text)), None)
+    rest = ": ".join(cell.text for cell in row.cells if cell is not severity and cell.text)
+    if severity:
+        return [(severity.text, rest)]
+    return [("blocking", rest)] if is_serious else []
+
+
+def _labelled(text: str) -> list[str]:
+    """What each line with a serious label says, with the lines that go on with it."""
+    found: list[str] = []
+    for line in text.split("\n"):
+        label = next(filter(None, (re.search(pattern, line, re.IGNORECASE) for pattern in _LABELS)), None)
+        if label:
+            found.append(f"{line[: label.start()]} {line[label.end() :]}".strip(" |") or line)
+        elif found and not re.fullmatch(_NOTHING, found[-1]):
+            found[-1] += f" {line}"
+    return found
 
 
 def check(subject: Subject, name: str = REVIEW) -> Iterator[Blocker]:

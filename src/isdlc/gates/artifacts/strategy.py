@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from isdlc.gates.artifacts.markdown import Block, says_something, sections
-from isdlc.gates.artifacts.requirements import CRITERION_ID, criteria
+from isdlc.gates.artifacts.requirements import CRITERION_ID, criteria, criterion_id
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Declarations
 from isdlc.gates.subject import Subject
@@ -30,7 +30,7 @@ def read_strategy(subject: Subject) -> Strategy:
     for criterion, test in _pairs([block for block in blocks if id(block) not in elsewhere]):
         tests.setdefault(criterion, []).append(test)
     reasons = {
-        criterion.upper(): " ".join(re.sub(CRITERION_ID, "", block.text, count=1).lstrip(" :-").split())
+        criterion_id(criterion): " ".join(re.sub(CRITERION_ID, "", block.text, count=1).lstrip(" :-").split())
         for block in already
         for criterion in re.findall(rf"^{CRITERION_ID}", block.text)
     }
@@ -47,7 +47,7 @@ def _pairs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
         criterion, test = row.cell("criteri(?:on|a)|ac"), row.cell("tests?|test (?:id|name|case)s?")
         if criterion and test:
             for name in re.findall(CRITERION_ID, criterion.text):
-                yield from ((name.upper(), entry) for entry in test.names() if says_something(entry))
+                yield from ((criterion_id(name), entry) for entry in test.names() if says_something(entry))
 
 
 def check(subject: Subject) -> Iterator[Blocker]:

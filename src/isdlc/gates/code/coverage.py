@@ -33,7 +33,7 @@ def check(subject: Subject) -> Iterator[Blocker]:
     if percent < (minimum := work.settings.checks.coverage):
         missed = some((place for place, covered in ran.items() if not covered), 20)
         message = f"Tests cover {percent:.0f}% of the changed lines, under {minimum:g}%. Never run: {missed}."
-        yield Blocker("coverage-failing", message, "Test those lines, or remove them.", "coverage")
+        yield Blocker("coverage-failing", message, "Test those lines.", "coverage")
 
 
 def hits_of(work: Work, tree: str) -> Hits:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from isdlc.backlog.meta import Meta, read_meta
-from isdlc.gates.artifacts import impact
+from isdlc.gates.artifacts.citations import CITATION
 from isdlc.gates.artifacts.markdown import sections
 from isdlc.gates.artifacts.strategy import read_strategy
 from isdlc.gates.blocker import WAIVE, Blocker
@@ -18,7 +18,7 @@ from isdlc.scan.stack.dependency import installed_version
 
 def check_cause(subject: Subject) -> Iterator[Blocker]:
     said = " ".join(block.text for _, body in sections(subject.blocks(IMPACT), "cause") for block in body)
-    if not re.search(impact.CITATION, said):
+    if not re.search(CITATION, said):
         yield subject.malformed(IMPACT, "cites no line as the cause", "Under `## Root cause`, cite `path:line`.")
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
-from isdlc.gates.blocker import RERUN, WAIVE, Blocker
+from isdlc.gates.blocker import NOT_YOURS, RERUN, WAIVE, Blocker
 from isdlc.gates.subject import Subject
 from isdlc.project.process import Finished
 from isdlc.project.text import counted, some
@@ -19,7 +19,9 @@ _SILENCER = r"(?m)^\+.*?(noqa|type: ignore|pragma: no cover|eslint-disable|@ts-(
 def check_lint(subject: Subject) -> Iterator[Blocker]:
     work = subject.code
     if silencers := re.findall(_SILENCER, work.trees.patch(work.checkpoints.base, work.tree, "-U0")):
-        subject.note(f"The change silences checks in {counted(len(silencers), 'place')}: {some(sorted({*silencers}))}.")
+        subject.note_fact(
+            f"The change silences checks in {counted(len(silencers), 'place')}: {some(sorted({*silencers}))}."
+        )
     return _check_all(subject, "lint")
 
 
@@ -37,11 +39,12 @@ def _check_all(subject: Subject, kind: Literal["lint", "types"]) -> Iterator[Blo
 
 def check_rules(subject: Subject) -> Iterator[Blocker]:
     """The constitution's checkable rules."""
-    changed = subject.code.changes_since(subject.code.checkpoints.base)
+    changed = [*subject.code.changes_since(subject.code.checkpoints.base), *subject.changed_set_up]
     for article in subject.articles:
         for path in GitIgnoreSpec.from_lines(article.protected).match_files(changed):
             message = f'{path} is protected by the constitution\'s "{article.title}".'
-            yield Blocker("path-protected", message, f"Undo the change to it. {WAIVE}", str(path))
+            fix = f"If you changed it, take your own change back. {NOT_YOURS} {WAIVE}"
+            yield Blocker("path-protected", message, fix, str(path))
         for command in article.required:
             yield from check_required(subject, command)
 

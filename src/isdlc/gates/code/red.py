@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from isdlc.gates.artifacts.strategy import Strategy, read_strategy
 from isdlc.gates.blocker import Blocker
+from isdlc.gates.code import changed_criteria
 from isdlc.gates.code.losses import lost
 from isdlc.gates.runs.results import Run, file_of, leaf
 from isdlc.gates.sources.python import cannot_fail
@@ -51,7 +52,7 @@ def check(subject: Subject) -> Iterator[Blocker]:
         yield run.fault
         return
     faults = [blocker for name in strategy.named if (blocker := _check_test(work, name, strategy))]
-    yield from faults or _check_criteria(subject, strategy)
+    yield from faults or [*_check_criteria(subject, strategy), *changed_criteria.check(subject)]
     if not work.checkpoints.red:
         yield from _check_others(work, run, strategy)
 
@@ -87,7 +88,7 @@ def _check_criteria(subject: Subject, strategy: Strategy) -> Iterator[Blocker]:
         if seen_red.intersection(named):
             continue
         if reason := strategy.declared.already_true.get(criterion):
-            subject.note(f"{criterion} was never seen red. It is declared already true: {reason}")
+            subject.note_fact(f"{criterion} was never seen red. It is declared already true: {reason}")
         else:
             yield Blocker(
                 "no-red",
@@ -108,7 +109,7 @@ def _check_others(work: Work, run: Run, strategy: Strategy) -> Iterator[Blocker]
         ):
             yield Blocker("test-broken", f"{file} does not parse: {reason}", "That is not a red test. Mend it.")
     for name in strategy.declared.changed:
-        if not (work.baseline.named(name) or work.baseline.blind):
+        if not (work.baseline.named(name) or work.baseline.blind or name in work.checkpoints.declared_before):
             message = f'"Changed expectations" lists {name}, which is not an existing test.'
             yield Blocker("artifact-incomplete", message, "Name it as the runner does, or remove the row.")
     yield from lost(work, work.baseline, run, strategy.declared.changed, DECLARE)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from posixpath import basename
 
-from isdlc.gates.blocker import WAIVE, Blocker
+from isdlc.gates.blocker import NOT_YOURS, WAIVE, Blocker
 from isdlc.gates.code.losses import retired
 from isdlc.gates.runs.results import EVERYTHING, Run, file_of, names
 from isdlc.gates.sources.any_language import fingerprint, keeps_expectations
 from isdlc.gates.sources.python import only_adds_tests
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
-from isdlc.project.by_products import is_by_product
 from isdlc.project.text import some
 from isdlc.scan.kinds import is_source
 
@@ -20,11 +19,27 @@ def check(subject: Subject, current: Run) -> Iterator[Blocker]:
     work = subject.code
     marks = work.checkpoints
     found: dict[str, Blocker] = {}
+    # Whoever let a test go has also let its old version fail.
+    let_go = [waiver.subject for waiver in marks.waivers if waiver.code == "test-lost" and waiver.is_whole]
     if marks.red:
-        excused = retired(marks.declared.changed, work.baseline, work.run(marks.red))
+        excused = [*retired(work.declared, work.baseline, work.run(marks.red)), *let_go]
         found |= _replay(subject, current, marks.red, "when it was seen red", excused)
-    found |= _replay(subject, current, marks.base, "before the build", marks.declared.changed)
-    yield from found.values() or _check_uncommitted(work, current)
+    found |= _replay(subject, current, marks.base, "before the build", [*work.declared, *let_go])
+    yield from found.values()
+
+
+def removed_with_their_code(work: Work, current: Run, name: str) -> bool:
+    """Whether these tests are gone, and their old versions fail only because what they tested is gone too."""
+    tests = work.baseline.named(name)
+    if not tests or any(test in current.tests for test in tests):
+        return False
+    base = work.checkpoints.base
+    files = [*_changed_test_files(work, work.baseline), *work.settings_changed(base)]
+    old = work.run(work.with_tests_of(base, files, work.inline_tests_changed(base)))
+    missing_name = (
+        r"(?:Attribute|Import|ModuleNotFound|Name|Reference)Error|is not (?:a function|a constructor|defined)"
+    )
+    return all(old.unloaded_place_of(test) or re.search(missing_name, old.messages.get(test, "")) for test in tests)
 
 
 def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused: Collection[str]) -> dict[str, Blocker]:
@@ -45,6 +60,8 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
         inside = [path for path in edited if test == EVERYTHING or names(file_of(test), path)]
         pairs = ((work.source(checkpoint, path), work.source(work.tree, path)) for path in inside)
         if any(names(name, test) or test in (EVERYTHING, *current.blind) or names(test, name) for name in excused):
+            if test in current.tests and test not in excused and test not in current.blind:
+                subject.note(f"Under a declared change, {test} now expects something else.")
             if test in old.unloaded or test in current.blind:
                 subject.note(
                     f"Not replayed, since a declared change stops it from running as it was: {some(inside or edited)}."
@@ -55,7 +72,8 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
             subject.note(f"Not replayed, since it fails in any copy of the project: {test}.")
         else:
             name = "the suite" if test == EVERYTHING else test
-            fix = f"Undo the change to {some(edited, 3)}, and make the code pass. {WAIVE}"
+            culprits = some(inside or edited, 3)
+            fix = f"Make the code pass it, and take back your own edit to {culprits}. {NOT_YOURS} {WAIVE}"
             found[test] = Blocker(
                 "test-weakened", f"{name}, as it stood {when}, fails on the new code: {reason}", fix, name
             )
@@ -112,25 +130,3 @@ def _was_edited(work: Work, test: str, checkpoint: str) -> bool:
     if file == test or before is None:  # no one file is known to hold it
         return before is None or before != after
     return before != after and (fingerprint(before, test) or before) != fingerprint(after, test)
-
-
-def _check_uncommitted(work: Work, current: Run) -> Iterator[Blocker]:
-    """The tests must not lean on code that was written during the build and will not be committed."""
-    generated = set(work.checkpoints.ignored)
-    suspects = [
-        path
-        for path in work.outside
-        if path not in generated
-        and (path.endswith("/") or is_source(path))
-        and not (is_by_product(path) or path.endswith("target/"))
-        and (file := work.project.root / path).exists()
-        and file.stat().st_mtime > work.checkpoints.started_at
-    ]
-    bare = work.run(work.tree, in_copy=True, without=suspects) if suspects else current
-    if broken := [test for test in _regressions(bare, current) if not _copy_is_at_fault(work, test, current)]:
-        yield Blocker(
-            "work-uncommitted",
-            f"{some(broken, 3)} would fail in a fresh clone: git ignores or leaves out {some(suspects)}.",
-            f"Run `git add -f` on what belongs to the work. {WAIVE}",
-            some(suspects),
-        )

@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeVar
 
-import msgspec
-
+from isdlc.project import records
 from isdlc.project.files import write_atomic
 
 Result = TypeVar("Result")
@@ -25,7 +24,6 @@ class Ledger:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.rerun = rerun
-        self.is_conclusive = True  # no result that was used would be run again
         self._role = role
         self._known: dict[Path, object] = {}
 
@@ -39,9 +37,8 @@ class Ledger:
 
     def stored(self, path: Path, shape: type[Result]) -> Result | None:
         for file in (path.with_suffix(".once"), path):
-            with suppress(OSError, msgspec.DecodeError):
-                self._known[path] = result = msgspec.json.decode(file.read_bytes(), type=shape)
-                self.is_conclusive &= file == path
+            with suppress(OSError, *records.MALFORMED):
+                self._known[path] = result = records.decode(file.read_bytes(), shape)
                 if file != path and self._role in ("", "asking"):
                     file.unlink()
                 return result
@@ -52,10 +49,13 @@ class Ledger:
         if self._role in ("asking", "looking"):
             raise NeedsRun
         self._known[path] = result = produce()
-        self.is_conclusive &= conclusive(result)
         if conclusive(result) or self._role == "worker":
-            write_atomic(path if conclusive(result) else path.with_suffix(".once"), msgspec.json.encode(result))
+            write_atomic(path if conclusive(result) else path.with_suffix(".once"), records.encode(result))
         return result
+
+    def keep(self, path: Path, result: object) -> None:
+        self._known[path] = result
+        write_atomic(path, records.encode(result))
 
     def forget(self, tree: str) -> None:
         for path in self.folder.glob(f"{tree}-*"):

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from isdlc.gates.blocker import Blocker
-from isdlc.project.text import clip, one_line
+from isdlc.project.text import one_line
 
 Outcome = Literal["passed", "failed", "skipped"]
 EVERYTHING = "."  # as the name of what did not load
@@ -21,7 +21,7 @@ class Report(Struct, kw_only=True):
     messages: dict[str, str] = field(default_factory=dict)  # failed test -> why
 
     def add(self, test: str, outcome: Outcome | Literal["unloaded"], reason: str = "") -> None:
-        reason = reason and clip(one_line(re.sub(r"\x1b\[[\d;]*m", "", reason[:2000])), 300)
+        reason = reason and one_line(re.sub(r"\x1b\[[\d;]*m", "", reason[:2000]))
         if outcome == "unloaded":
             self.unloaded.setdefault(test, reason or "no reason given")
             return
@@ -75,6 +75,11 @@ class Run(Report, dict=True, kw_only=True):
 def family(test: str) -> str:
     """Without its parameters. A bracket after a space or a slash is part of a title or a path."""
     return re.sub(r"(?s)(?<=[\w)])\[.*\]$", "", test) if test.endswith("]") else test
+
+
+def without_parameters(text: str) -> str:
+    """Text that names tests, with the parameters of each left out."""
+    return re.sub(r"(::[\w.]+(?:\([\w, ]*\))?)\[.*?\](?=$|[,.:]?(?: |$))", r"\1[...]", text)
 
 
 def file_of(test: str) -> str:

@@ -14,10 +14,11 @@ from isdlc.gates.runs.runners import ENVIRONMENT, RUNNERS, Runner
 from isdlc.project import process
 from isdlc.project.config import Config, Suite
 from isdlc.project.quoting import shell_word
-from isdlc.project.text import now
+from isdlc.project.text import clip, now
 from isdlc.scan.kinds import is_source
 
 _PYTEST_FOUND_NOTHING = 5
+_LONGEST_REASON = 300
 _BAIL = r" --bail(?:[= ]\d+)?(?!\S)"  # Vitest refuses the option twice
 
 
@@ -27,6 +28,7 @@ class Place(NamedTuple):
     root: Path
     environment: Mapping[str, str]
     tell: Callable[[str], None]
+    redact: Callable[[str], str]
 
 
 def run_suites(settings: Config, place: Place, tree: str, coverage_stem: Path) -> Run:
@@ -37,6 +39,12 @@ def run_suites(settings: Config, place: Place, tree: str, coverage_stem: Path) -
             written = Path(folder) / "coverage"
             if kept := next(filter(Path.is_file, [written, written / "lcov.info", *written.glob("*.xml")]), None):
                 shutil.move(kept, coverage_stem.with_suffix(f".{number}.coverage"))
+    for reasons in (run.messages, run.unloaded):
+        reasons |= {
+            test: clip(place.redact(reason), _LONGEST_REASON)
+            for test, reason in reasons.items()
+            if test not in run.blind
+        }
     return run
 
 
@@ -52,7 +60,7 @@ def _run_suite(suite: Suite, timeout: float, place: Place, folder: Path, run: Ru
     done = process.run(command, root, timeout, environment=environment, on_line=place.tell)
     said = path.read_text("utf-8", "replace").splitlines() if runner and runner.redirected and path.is_file() else []
     output = [line.replace(f"{root}/", "") for line in (*done.lines, *said) if line.strip() and line[0] != "{"]
-    tail = "\n".join(line[:300] for line in output[-25:])
+    tail = "\n".join(line[:300] for line in place.redact("\n".join(output[-25:])).splitlines())
     run.exit_code = run.exit_code or done.exit_code
     run.seconds = round(run.seconds + done.seconds, 2)
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -20,11 +20,17 @@ _MOST_BYTES_COPIED = 50 * MEGABYTE
 
 
 @contextmanager
-def scratch_copy(trees: Trees, tree: str, borrowed: Iterable[str]) -> Iterator[Path]:
-    """`borrowed` is what git does not hold but a run may need: environments, generated code, local settings."""
+def scratch_copy(trees: Trees, tree: str, borrowed: Iterable[str], overlaid: Collection[str] = ()) -> Iterator[Path]:
+    """`borrowed` is what git does not hold but a run may need: environments, generated code, local settings.
+
+    `overlaid` files are taken from the checkout even where the tree has another version.
+    """
     with tempfile.TemporaryDirectory(prefix="isdlc-replay-", ignore_cleanup_errors=True) as folder:
         root = trees.export(tree, Path(folder).resolve())
-        for path in (*_unignored_environments(trees.root), *borrowed, BACKLOG, ITEMS):
+        for path in overlaid:
+            if (root / path).is_file():
+                (root / path).unlink()
+        for path in (*overlaid, *_unignored_environments(trees.root), *borrowed, BACKLOG, ITEMS):
             if (trees.root / path).exists() and not os.path.lexists(root / path):
                 with suppress(OSError):  # Windows may refuse links; the control run then shows it
                     _borrow(path, trees.root / path, root / path)

@@ -1,4 +1,4 @@
-"""The working tree as a git tree: exactly what would be committed, less our own documents."""
+"""Versions of the project as git trees, less our own documents."""
 
 import shutil
 import tempfile
@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from isdlc.project import git
-from isdlc.project.by_products import is_by_product
 from isdlc.project.layout import ITEMS, is_own_document
+from isdlc.project.uncommitted import Uncommitted
 from isdlc.project.worktrees import prefix_of
 
 
@@ -17,48 +17,37 @@ class Trees:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.prefix = prefix_of(root)
+        self.top = root.joinpath(*[".."] * self.prefix.count("/"))
         self._changes: dict[tuple[str, str], dict[str, str]] = {}
 
     @cached_property
     def _index(self) -> Path:
         return self.root / git.git(self.root, "rev-parse", "--git-path", "index")
 
-    def unstaged(self) -> list[str]:
-        """Edited, deleted and new files, but no by-products and no nested repositories."""
-        return self._differing("--others", "--exclude-standard")
-
-    def _differing(self, *untracked: str) -> list[str]:
-        listing = git.split(git.git(self.root, "ls-files", "-z", "-t", "--modified", *untracked))
-        return [
-            line[2:]
-            for line in dict.fromkeys(listing)
-            if line[0] != "?" or not (line.endswith("/") or is_by_product(line[2:]))
-        ]
-
-    def uncommitted(self) -> set[str]:
-        staged = git.split(git.git(self.root, "diff", "-z", "--cached", "--name-only", "--relative"))
-        return {*self.unstaged(), *staged}
-
-    def ignored(self) -> list[str]:
-        listing = git.git(self.root, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
-        return [path for path in git.split(listing) if not is_own_document(path)]
-
-    def work(self, left_alone: Collection[str]) -> list[str]:
-        skipped = set(left_alone)
-        paths = self._differing(*git.untracked_options(self.root))
-        return [path for path in paths if path not in skipped and not is_own_document(path)]
-
     def stage(self, paths: Iterable[str], index: Path | None = None) -> None:
         if listing := git.joined(paths):
             flags = ("--add", "--remove", "--replace", "-z", "--stdin")
             git.git(self.root, "update-index", *flags, stdin=listing, index=index)
 
-    def snapshot(self, left_alone: Collection[str]) -> str:
+    def snapshot(self, now: Uncommitted, taken: Collection[str]) -> str:
+        """HEAD's tree, with these uncommitted paths as they are on disk."""
         with self._scratch_index() as index:
             # copy2 keeps the time by which git notices edits made within the same second.
             shutil.copy2(self._index, index)
-            self.stage(self.work(left_alone), index)
+            staged = [path for path, letters in now.changed.items() if letters[0] != " " and path not in taken]
+            git.for_paths(self.root, staged, "reset", "--quiet", "HEAD", index=index)
+            staged_beyond = [path for path, letters in now.beyond.items() if letters[0] != " "]
+            git.for_paths(self.top, staged_beyond, "reset", "--quiet", "HEAD", index=index)
+            # A file that was removed from the index and then ignored is meant to stay out.
+            untracked = set(now.untracked)
+            self.stage((path for path in taken if now.changed.get(path) != "D " or path in untracked), index)
             return self._code_of(git.git(self.root, "write-tree", index=index))
+
+    def stage_tree(self, tree: str) -> None:
+        """Make the index hold this tree's code, given that it holds HEAD's."""
+        entries = self._entries(self.of_commit("HEAD"), tree).values()
+        git.git(self.root, "update-index", "-z", "--index-info", stdin=git.joined(entries))
+        git.ask(self.root, "update-index", "-q", "--refresh")
 
     def of_commit(self, commit: str) -> str:
         return self._code_of(git.git(self.root, "rev-parse", "--verify", f"{commit}^{{tree}}"))
@@ -66,7 +55,8 @@ class Trees:
     def changes(self, old: str, new: str) -> dict[str, str]:
         """Path to A (added), D (deleted), or M or T (modified)."""
         if old != new and (old, new) not in self._changes:
-            fields = git.split(git.git(self.root, "diff-tree", "-r", "-z", "--name-status", "--relative", old, new))
+            options = ("-r", "-z", "--name-status", "--relative", "--ignore-submodules=none")
+            fields = git.split(git.git(self.root, "diff-tree", *options, old, new))
             self._changes[old, new] = dict(zip(fields[1::2], fields[::2], strict=True))
         return self._changes.get((old, new), {})
 
@@ -78,14 +68,15 @@ class Trees:
         """`tree`, with these paths as `source` has them, and any given texts in place of either."""
         if not paths and not texts:
             return tree
-        fields = git.split(git.git(self.root, "diff-tree", "-r", "-z", "--relative", tree, source))
         entries = []
-        for header, path in zip(fields[::2], fields[1::2], strict=True):
-            _, mode, _, blob, _ = header.split()
+        for path, entry in self._entries(tree, source).items():
             if texts and path in texts:
                 blob = git.git(self.root, "hash-object", "-w", "--stdin", stdin=texts[path] + "\n")
-            if path in paths or path in (texts or ()):
-                entries.append(f"{mode} {blob}\t{self.prefix}{path}")
+                entries.append(f"{entry.split()[0]} {blob}\t{self.prefix}{path}")
+            elif path in paths:
+                entries.append(entry)
+        if not entries:
+            return tree
         with self._scratch_index() as index:
             git.git(self.root, "read-tree", tree, index=index)
             git.git(self.root, "update-index", "-z", "--index-info", stdin=git.joined(entries), index=index)
@@ -95,12 +86,30 @@ class Trees:
         return git.stored_text(self.root, f"{tree}:{self.prefix}{path}")
 
     def export(self, tree: str, folder: Path) -> Path:
-        """Write a tree out, and return the project's root in it."""
-        top = self.root.joinpath(*[".."] * self.prefix.count("/"))
+        """Write a tree out with its submodules, and return the project's root in it."""
         with self._scratch_index() as index:
-            git.git(top, "read-tree", tree, index=index)
-            git.git(top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
+            git.git(self.top, "read-tree", tree, index=index)
+            git.git(self.top, "checkout-index", "--all", f"--prefix={folder.as_posix()}/", index=index)
+        for path, commit in self._submodules(tree, folder).items():
+            if (self.top / path / ".git").exists() and git.commit_of(self.top / path, commit):
+                Trees(self.top / path).export(commit, folder / path)
         return folder / self.prefix
+
+    def _submodules(self, tree: str, written_to: Path) -> dict[str, str]:
+        if not (written_to / ".gitmodules").exists():
+            return {}
+        entries = (line.partition("\t") for line in git.split(git.git(self.top, "ls-tree", "-r", "-z", tree)))
+        return {path: header.split()[2] for header, _, path in entries if header.startswith("160000")}
+
+    def _entries(self, tree: str, source: str) -> dict[str, str]:
+        """For each path at which the trees differ, the line that gives an index the version in `source`."""
+        options = ("-r", "-z", "--relative", "--ignore-submodules=none")
+        fields = git.split(git.git(self.root, "diff-tree", *options, tree, source))
+        entries = {}
+        for header, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, blob, _ = header.split()
+            entries[path] = f"{mode} {blob}\t{self.prefix}{path}"
+        return entries
 
     def _code_of(self, tree: str) -> str:
         return self._without_ours(tree, "") or git.git(self.root, "mktree")

@@ -17,16 +17,13 @@ from isdlc.project.config import Config
 
 
 class Versions:
-    def __init__(self, root: Path, settings: Config, checkpoints: Checkpoints, tree: str | None) -> None:
+    def __init__(self, root: Path, settings: Config, checkpoints: Checkpoints, tree: str) -> None:
         self.settings = settings
         self.checkpoints = checkpoints
         self.trees = Trees(root)
-        self.tree = tree or self.snapshot()
+        self.tree = tree
         self._sources: dict[tuple[str, str], str | None] = {}
         self._inline = holding_inline_tests(settings)
-
-    def snapshot(self) -> str:
-        return self.trees.snapshot(self.checkpoints.left_alone)
 
     def changes_since(self, tree: str) -> dict[str, str]:
         return self.trees.changes(tree, self.tree)
@@ -80,7 +77,16 @@ class Versions:
 
     @cached_property
     def _test_files(self) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines([*TEST_PATTERNS, *self.settings.tests.paths])
+        return test_files(self.settings)
+
+
+def test_files(settings: Config) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([*TEST_PATTERNS, *settings.tests.paths])
+
+
+def is_beside_tests(settings: Config, path: str) -> bool:
+    """Whether a phase that writes only tests may have reason to edit this file."""
+    return test_files(settings).match_file(path) or _is_among(path, [*BESIDE_TESTS, *holding_inline_tests(settings)])
 
 
 def _is_among(path: str, patterns: Collection[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import NOT_YOURS, Blocker
 from isdlc.gates.runs.ledger import RESULTS, Ledger, NeedsRun, Role
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
@@ -12,13 +12,18 @@ from isdlc.phases.definition import Phase
 from isdlc.phases.gate import check_phase, subject_of
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
+from isdlc.project.quoting import shell_word
+from isdlc.project.set_up import set_up_digests
 from isdlc.project.text import some
+from isdlc.project.uncommitted import uncommitted
 from isdlc.workflow.advancing.detached import CAN_DETACH, run_detached
-from isdlc.workflow.advancing.last_verdict import Finding, forget_verdict
-from isdlc.workflow.advancing.reviewing import merge_parts
+from isdlc.workflow.advancing.reviewing import merge_parts, stale_review
 from isdlc.workflow.advancing.upstream import follow_upstream
-from isdlc.workflow.branch import require_branch
+from isdlc.workflow.branch import cannot, require_branch
 from isdlc.workflow.build import Build
+from isdlc.workflow.commit.checkout import check_submodules, half_done
+from isdlc.workflow.commit.history import check_history
+from isdlc.workflow.commit.selection import Selection, select
 
 _LONG_SECONDS = 10
 
@@ -27,10 +32,7 @@ class Verdict(NamedTuple):
     subject: Subject
     blockers: list[Blocker]
     failed: Phase  # the earliest whose checks do not hold; after a pass, the last that was checked
-
-    @property
-    def finding(self) -> Finding:
-        return Finding(self.blockers, self.failed.id, self.subject.attention, self.subject.code.ledger.is_conclusive)
+    selection: Selection | None = None  # there is none while git is in the middle of a merge
 
 
 def ready_for_gate(project: Project, build: Build) -> Build:
@@ -41,7 +43,6 @@ def ready_for_gate(project: Project, build: Build) -> Build:
 
 def run_gate(project: Project, build: Build, rerun: bool = False, passed: Verdict | None = None) -> Verdict:
     """`passed` is a verdict that this very command has reached. A long suite runs in a process of its own."""
-    forget_verdict(project)
     if not CAN_DETACH or build.checkpoints.seconds < _LONG_SECONDS:
         return judge(project, build, rerun, passed=passed)
     project.tell("waiting for any test run that is under way")
@@ -55,15 +56,21 @@ def judge(
     project: Project, build: Build, rerun: bool = False, role: Role = "", passed: Verdict | None = None
 ) -> Verdict:
     with locked(project, "tests", wait=None):
+        subject = documents_of(project, build)
+        now = uncommitted(project.root)
+        if blocker := half_done(project.root, now):
+            return Verdict(subject, [blocker], build.phase)
+        selection = passed.selection if passed and passed.selection else select(build, subject, now)
         for earlier in (passed, None):
-            ledger = Ledger(project.cache() / RESULTS, rerun, role)
-            tree = earlier.subject.code.tree if earlier else None
-            work = Work(project, build.settings, build.checkpoints, ledger, tree, on_disk=True)
-            subject = subject_of(project, build.item, build.workflow, work, build.articles)
-            verdict = _check(build, subject, earlier)
-            moved = work.trees.changes(work.tree, work.snapshot()) if work.ran_in_place else {}
-            if not moved:
+            subject = documents_of(project, build)
+            work = attach_work(subject, build, selection, Ledger(project.cache() / RESULTS, rerun, role))
+            verdict = _check(build, subject, selection, earlier)._replace(selection=selection)
+            if not work.ran_in_place:
                 return verdict
+            selection = select(build, subject, uncommitted(project.root))
+            moved = work.trees.changes(work.tree, selection.tree)
+            if not moved:
+                return verdict._replace(selection=selection)
             work.ledger.forget(work.tree)
     blocker = Blocker(
         "tree-unstable",
@@ -73,13 +80,50 @@ def judge(
     return verdict._replace(blockers=[blocker])
 
 
-def _check(build: Build, subject: Subject, passed: Verdict | None) -> Verdict:
+def documents_of(project: Project, build: Build) -> Subject:
+    return subject_of(project, build.item, build.workflow, None, build.articles)
+
+
+def attach_work(subject: Subject, build: Build, selection: Selection, ledger: Ledger) -> Work:
+    subject.work = Work(
+        subject.project, build.settings, build.checkpoints, ledger, selection.tree, True, selection.code_left_out
+    )
+    subject.how_to_name = selection.record.how_to_name
+    if build.checkpoints.set_up:
+        before, now = build.checkpoints.set_up, set_up_digests(subject.project.root)
+        subject.changed_set_up = [path for path in before | now if before.get(path) != now.get(path)]
+    return subject.work
+
+
+def tree_of_work(project: Project, build: Build) -> str:
+    now = uncommitted(project.root)
+    if blocker := half_done(project.root, now):
+        raise cannot(blocker.message, blocker.fix)
+    return select(build, documents_of(project, build), now).tree
+
+
+def _check(build: Build, subject: Subject, selection: Selection, passed: Verdict | None) -> Verdict:
     phases = build.phases[: build.position + 1]
-    if early := out_of_phase(phases, subject.code) or (merge_parts(build, subject) if build.parts_in_hand else []):
+    early = [] if passed else _check_what_is_committed(build, subject, selection)
+    early = early or out_of_phase(phases, subject.code)
+    early = early or (merge_parts(build, subject) if build.parts_in_hand else [])
+    if early:
         return Verdict(subject, early, build.phase)
     if passed:
         subject.attention, subject.measured = [*passed.subject.attention], {**passed.subject.measured}
-    return check_phases(subject, phases[phases.index(passed.failed) + 1 if passed else 0 :])
+        subject.code.declared = passed.subject.code.declared
+    verdict = check_phases(subject, phases[phases.index(passed.failed) + 1 if passed else 0 :])
+    if verdict.failed == build.phase and (stale := stale_review(build, subject, verdict.blockers)):
+        return verdict._replace(blockers=[stale])
+    return verdict
+
+
+def _check_what_is_committed(build: Build, subject: Subject, selection: Selection) -> list[Blocker]:
+    in_history = list(check_history(subject.project, build, selection))
+    told = {blocker.waivable for blocker in in_history}
+    on_disk = [blocker for blocker in selection.blockers if blocker.waivable not in told]
+    found = [*in_history, *on_disk, *check_submodules(subject.code, selection.submodules)]
+    return [blocker for blocker in found if not subject.code.waived(blocker.code, blocker.waivable)]
 
 
 def check_phases(subject: Subject, phases: Sequence[Phase]) -> Verdict:
@@ -96,10 +140,11 @@ def out_of_phase(phases: Sequence[Phase], work: Work) -> list[Blocker]:
         return []
     before_red = "red" in phases[-1].checks
     when = "before any test was seen red" if before_red else "in a phase that changes none"
+    paths = " ".join(map(shell_word, early)) if len(early) <= 10 else "PATH..."
     blocker = Blocker(
         "no-red" if before_red else "out-of-phase",
         f"The code changed {when}: {some(early)}.",
-        "Put those back as they were, and delete or ignore new ones. If they are test files, "
-        "add them to tests.paths in the config, then cancel and build again.",
+        f"If you made those edits, put them by for a later phase with `git stash push -u -- {paths}`. {NOT_YOURS} "
+        "If they are test files, a person adds them to tests.paths in the config, then cancels and builds again.",
     )
     return [blocker]

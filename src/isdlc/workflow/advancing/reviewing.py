@@ -7,11 +7,11 @@ import shutil
 from msgspec.structs import replace
 
 from isdlc.gates.artifacts import review
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import REJECTED, REVIEW_STALE, Blocker
 from isdlc.gates.subject import Subject
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import REVIEW
-from isdlc.project.text import table_row
+from isdlc.project.text import some, table_row
 from isdlc.workflow.build import Build, diff_name, part_name
 from isdlc.workflow.finishing.attention import attention
 
@@ -31,7 +31,23 @@ def open_review(build: Build, subject: Subject) -> Build:
     for number, text in enumerate([patch, *parts]):
         write_atomic(subject.project.root / diff_name(number), text)
     build = replace(build, reviewed_tree=work.tree, review_parts=len(parts))
-    return replace(build, for_reviewer=attention(build, subject))
+    left_out = ["A note names files that were left out. If the work needs one, that is blocking."] * bool(
+        build.left_out
+    )
+    return replace(build, for_reviewer=[*attention(build, subject), *left_out])
+
+
+def stale_review(build: Build, subject: Subject, blockers: list[Blocker]) -> Blocker | None:
+    """Nothing is committed that its reviewer has not seen. A rejection stands whatever was edited since."""
+    is_rejected = any(blocker.code == REJECTED for blocker in blockers)
+    if is_rejected or "review" not in build.phase.checks or not build.reviewed_tree:
+        return None
+    if not (late := subject.code.changes_since(build.reviewed_tree)):
+        return None
+    message = (
+        f"These changed after the review began: {some(late)}. The tests pass on them, and nobody has reviewed them."
+    )
+    return Blocker(REVIEW_STALE, message, "Have the new diff reviewed afresh; `isdlc next` gives the brief.")
 
 
 def _split(patch: str) -> list[str]:

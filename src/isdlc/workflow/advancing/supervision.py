@@ -2,7 +2,7 @@
 
 import hashlib
 
-from isdlc.gates.artifacts.requirements import criteria
+from isdlc.gates.artifacts.requirements import texts_of
 from isdlc.gates.subject import Subject
 from isdlc.phases.definition import Phase
 from isdlc.project.layout import Project
@@ -32,7 +32,7 @@ def summary_of(build: Build, subject: Subject, phase: Phase) -> list[str]:
     work = subject.code
     lines = [f"Written: {some(map(subject.path, phase.produces))}."] if phase.produces else []
     if "requirements" in phase.checks:
-        lines += [f"{name}: {text}" for name, text in criteria(subject)]
+        lines += [f"{name}: {text}" for name, text in texts_of(subject).items()]
     if phase.writes != "documents" or "review" in phase.checks:
         changed, counts = work.changes_since(build.checkpoints.base), work.run(work.tree).counts()
         lines.append(f"Changed {counted(len(changed), 'file')}: {some(changed)}.")

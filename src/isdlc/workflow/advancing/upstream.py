@@ -8,12 +8,14 @@ from isdlc.project.layout import Project
 from isdlc.workflow.build import Build
 
 
-def fork_point(project: Project, base: str) -> str | None:
-    """The newest commit of the base that HEAD holds. People merge `origin/main` while their own `main` lags."""
-    own, remote = (
-        git.ask(project.root, "merge-base", "HEAD", f"refs/{at}/{base}") for at in ("heads", "remotes/origin")
-    )
-    return remote if not own or (remote and remote != own and git.is_ancestor(project.root, own, remote)) else own
+def fork_point(project: Project, base: str, commit: str = "HEAD") -> str | None:
+    """The newest commit of the base that this one holds. People merge `origin/main` while their own `main` lags."""
+    newest = None
+    for ref in (f"refs/heads/{base}", *git.remote_copies(project.root, base)):
+        joined = git.ask(project.root, "merge-base", commit, ref)
+        if joined and joined != newest and (not newest or git.is_ancestor(project.root, newest, joined)):
+            newest = joined
+    return newest
 
 
 def follow_upstream(project: Project, build: Build) -> Build:
@@ -33,4 +35,11 @@ def follow_upstream(project: Project, build: Build) -> Build:
 
     event = f"{build.base_branch} was merged in midway, so the baseline moved to {joined[:12]}."
     marks = replace(marks, base=moved(marks.base), start=moved(marks.start), red=marks.red and moved(marks.red))
-    return replace(build, base_commit=joined, checkpoints=marks, history=[*build.history, event])
+    reviewed = build.reviewed_tree
+    if reviewed:  # a file that both sides changed stays as it was reviewed, so that its merge is reviewed too
+        reviewed = trees.restore(
+            reviewed, upstream, theirs.keys() - trees.changes(build.checkpoints.base, reviewed).keys()
+        )
+    return replace(
+        build, base_commit=joined, checkpoints=marks, reviewed_tree=reviewed, history=[*build.history, event]
+    )

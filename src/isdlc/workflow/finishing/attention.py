@@ -1,7 +1,9 @@
 """What passed the gates and still needs a person's eye."""
 
+from collections.abc import Callable
+
 from isdlc.gates.artifacts.impact import planned
-from isdlc.gates.artifacts.requirements import criteria_of
+from isdlc.gates.artifacts.requirements import texts_of
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.runs.results import file_of
 from isdlc.gates.subject import Subject
@@ -20,7 +22,7 @@ def attention(build: Build, subject: Subject) -> list[str]:
         *waivers,
         *subject.attention,
         *_moved_goalposts(build, subject),
-        *_against_plan(build, subject),
+        *against_plan(subject),
         *approvals,
         *build.history,
     ]
@@ -28,26 +30,29 @@ def attention(build: Build, subject: Subject) -> list[str]:
 
 def _moved_goalposts(build: Build, subject: Subject) -> list[str]:
     notes = []
-    now = dict(criteria_of(subject))
+    now = texts_of(subject)
     if edited := [name for name in build.criteria | now if build.criteria.get(name) != now.get(name)]:
         notes.append(f"Criteria were edited, added or removed after the requirements passed: {some(edited)}.")
-    try:
-        same_settings = load_config(subject.project) == build.settings
-    except Refusal:
-        same_settings = False
-    if not same_settings:
+    if _differs(lambda: load_config(subject.project), build.settings):
         notes.append(f"{CONFIG} changed during the build. The settings frozen at its start were used.")
-    if load_articles(subject.project) != build.articles:
+    if _differs(lambda: load_articles(subject.project), build.articles):
         notes.append(f"{CONSTITUTION} changed during the build. The rules frozen at its start were used.")
     if late := subject.code.changes_since(build.reviewed_tree or subject.code.tree):
         notes.append(f"Edited after the review began, and tested again: {some(late)}.")
     return notes
 
 
-def _against_plan(build: Build, subject: Subject) -> list[str]:
+def _differs(load: Callable[[], object], frozen: object) -> bool:
+    try:
+        return load() != frozen
+    except Refusal:
+        return True
+
+
+def against_plan(subject: Subject) -> list[str]:
     if not subject.has("impact"):
         return []
-    plan, changed = planned(subject), subject.code.changes_since(build.checkpoints.base)
+    plan, changed = planned(subject), subject.code.changes_since(subject.code.checkpoints.base)
     covered = {path: [name for name in plan if f"{path}/".startswith(f"{name}/")] for path in changed}
     touched = {name for names in covered.values() for name in names}
     work, named = subject.code, strategy_of(subject).named

@@ -1,79 +1,137 @@
 """The end of a build: a commit of the tree that was tested, then one of the evidence that names it."""
 
 import shutil
-
-import msgspec
+import time
+from pathlib import Path
 
 from isdlc.analysis.derived import write_user_stories
 from isdlc.backlog.store import changing, editing, rewind, stored
-from isdlc.gates.artifacts.requirements import criteria_of
+from isdlc.gates.artifacts.requirements import texts_of
+from isdlc.gates.private import files_in_commits
 from isdlc.gates.runs.ledger import RESULTS
 from isdlc.gates.subject import Subject
 from isdlc.phases.answer import Answer
-from isdlc.project import git
+from isdlc.project import git, records
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
-from isdlc.project.layout import BACKLOG, CONSTITUTION, EVIDENCE, HOME, ITEMS, META, OVERVIEW, REPORT, Project
-from isdlc.project.text import clip, now, one_line
-from isdlc.workflow.branch import keep_tree
+from isdlc.project.layout import BACKLOG, CACHE, EVIDENCE, REPORT, Project, is_own_document, is_set_up
+from isdlc.project.text import clip, now, some
+from isdlc.project.uncommitted import uncommitted, uncommitted_in
+from isdlc.workflow.advancing.gate import tree_of_work
+from isdlc.workflow.branch import release_trees
 from isdlc.workflow.build import Build
+from isdlc.workflow.commit.backlog import differs_only_by_item
+from isdlc.workflow.commit.committing import HOOK_TRIES, Committer, unstable_hook
+from isdlc.workflow.commit.history import own_commits
+from isdlc.workflow.commit.messages import Topic
+from isdlc.workflow.commit.selection import Selection
 from isdlc.workflow.finishing import report
-from isdlc.workflow.finishing.evidence import collect
+from isdlc.workflow.finishing.branches import unmerged_build
+from isdlc.workflow.finishing.collecting import collect
 from isdlc.workflow.state import State, require_build, save_state
 
-
-def commit_work(build: Build, subject: Subject) -> bool:
-    """False if a commit hook rewrote files, so that the commit is not the tested tree."""
-    work = subject.code
-    if work.trees.of_commit("HEAD") == work.tree:
-        return True
-    work.trees.stage(work.trees.work(work.checkpoints.left_alone))
-    criteria = "\n".join(clip(f"{name}: {text}", 300) for name, text in criteria_of(subject))
-    _commit(subject.project, f"{clip(one_line(build.title), 60)} ({build.id})\n\n{criteria}")
-    return work.trees.of_commit("HEAD") == work.tree
+_RESULTS_KEPT_SECONDS = 14 * 86_400
 
 
-def finish(project: Project, state: State, subject: Subject) -> Answer:
-    build, trees = require_build(state), subject.code.trees
+def commit_work(build: Build, subject: Subject, selection: Selection) -> str | None:
+    """Commit the tested tree. If a commit hook rewrites files instead, return the tree that it has made."""
+    project, work = subject.project, subject.code
+    committed = work.trees.of_commit("HEAD")
+    if committed == work.tree:
+        return None
+    topic = Topic(build.type, build.id, build.item, build.title)
+    criteria = [clip(f"{name}: {text}", 300) for name, text in texts_of(subject).items()]
+    watched = [*work.changes_since(committed), *selection.documents]
+
+    def hook_may_add(path: str) -> bool:
+        is_spoken_for = work.source(work.tree, path) is not None or selection.record.covers(path)
+        return is_spoken_for and not (is_own_document(path) or path in selection.excluded)
+
+    if not Committer(project, topic, criteria, watched).commit(lambda: work.trees.stage_tree(work.tree), hook_may_add):
+        return tree_of_work(project, build)
+    committed = work.trees.of_commit("HEAD")
+    return None if committed == work.tree else committed
+
+
+def finish(project: Project, state: State, subject: Subject, selection: Selection) -> Answer:
+    build = require_build(state)
     with changing(project, build.item) as meta:
         evidence = collect(build, subject, git.git(project.root, "rev-parse", "HEAD"), meta.table("costs"))
         if subject.has("requirements"):
             write_user_stories(subject)
-        write_atomic(subject.folder / EVIDENCE, msgspec.json.format(msgspec.json.encode(evidence)) + b"\n")
+        write_atomic(subject.folder / EVIDENCE, records.encode(evidence, indent=2) + b"\n")
         write_atomic(subject.folder / REPORT, report.render_report(evidence))
         meta.complete(*(phase.id for phase in build.phases))
         meta.merge("build", status="done", finished_at=now())
     try:
-        trees.stage(path for path in trees.unstaged() if _comes_along(project, path))
-        _commit(project, f"Record the evidence for {build.id}\n\n{subject.path(REPORT)}")
-        if trees.of_commit("HEAD") != evidence.tree:
-            raise unstable_hook()
+        notes = _commit_documents(build, subject, selection)
     except Refusal:
         _reopen(project, build)
         raise
-    for name in ("base", "red"):
-        keep_tree(project, build, name, None)
+    release_trees(project, build)
+    _keep_results(project, build.item)
     state.active_workflow = state.pending_delegation = None
     state.last_finished = build.item
     state.last_branch = build.branch if build.has_own_branch else ""
+    state.finished = [slug for slug in dict.fromkeys([*state.finished, build.item]) if unmerged_build(project, slug)]
     save_state(project, state)
-    shutil.rmtree(project.cache() / RESULTS, ignore_errors=True)
     merge = f", then run `isdlc merge {build.item}` or `isdlc pr {build.item}`" if build.has_own_branch else ""
     checked = "tested, reviewed" if evidence.reviewed else "tested"
     return Answer(
         item=build.item,
         state="done",
         summary=f"{build.id} is done: {checked} and committed on {build.branch}.",
-        notes=evidence.attention,
+        notes=[*evidence.attention, *filter(None, [selection.describe()]), *notes],
         branch=build.branch,
         phases=dict.fromkeys((phase.id for phase in build.phases), True),
         next=f"read {subject.path(REPORT)}{merge}",
     )
 
 
-def unstable_hook() -> Refusal:
-    message = "A commit hook keeps changing the code, so no commit is the tree that was tested."
-    return Refusal("ERR-BUILD-008", message, "Make the hook stable, and run `isdlc advance`.")
+def _commit_documents(build: Build, subject: Subject, selection: Selection) -> list[str]:
+    """Commit the item's own documents, and return notes on what stays uncommitted."""
+    project, trees, notes = subject.project, subject.code.trees, []
+    written = uncommitted_in(project.root, selection.record.folder).paths
+    paths = [path for path in written if path in selection.documents or _is_ours(path, selection)]
+    if BACKLOG in uncommitted(project.root).paths:
+        if differs_only_by_item(project, build.item, "HEAD"):
+            paths.append(BACKLOG)
+        else:
+            notes.append(f"{BACKLOG} has other changes of yours, so it stays uncommitted, with this item's mark.")
+    swept_in = (
+        list(filter(is_set_up, files_in_commits(project.root, own_commits(build)))) if build.has_own_branch else []
+    )
+    if swept_in:
+        notes.append(f"The set-up belongs on {build.base_branch}, so these are uncommitted again: {some(swept_in)}.")
+
+    def stage() -> None:
+        git.for_paths(project.root, swept_in, "reset", "--quiet", build.start_commit or build.base_commit)
+        trees.stage(paths)
+
+    topic = Topic("chore", build.id, build.item, "Record the evidence")
+    committer = Committer(project, topic, ["What the engine saw, with the item's documents and its report."], paths)
+    for _ in range(HOOK_TRIES):
+        if committer.commit(stage):
+            return notes
+    raise unstable_hook()
+
+
+def _is_ours(path: str, selection: Selection) -> bool:
+    return path not in selection.excluded and selection.record.is_document(path)
+
+
+def results_of(root: Path, slug: str) -> Path:
+    """Where a finished build's test results wait, so that `merge` need not produce them again."""
+    return root / CACHE / "finished" / slug
+
+
+def _keep_results(project: Project, slug: str) -> None:
+    kept = results_of(project.root, slug)
+    for folder in kept.parent.glob("*"):
+        if folder == kept or folder.stat().st_mtime < time.time() - _RESULTS_KEPT_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+    kept.parent.mkdir(exist_ok=True)
+    (project.cache() / RESULTS).rename(kept)
 
 
 def _reopen(project: Project, build: Build) -> None:
@@ -81,18 +139,3 @@ def _reopen(project: Project, build: Build) -> None:
         meta = stored(catalog, build.item).meta
         meta.merge("build", status="building", finished_at=None)
         rewind(catalog, build.item, meta)
-
-
-def _commit(project: Project, message: str) -> None:
-    project.tell("committing")
-    try:
-        git.git(project.root, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-", stdin=message)
-    except Refusal as refusal:
-        raise Refusal("ERR-BUILD-008", refusal.message, "Mend that, and run `isdlc advance`.") from None
-
-
-def _comes_along(project: Project, path: str) -> bool:
-    """Our documents, and nothing of the user's that merely lies near them."""
-    if path.startswith(f"{ITEMS}/"):
-        return (project.item_dir(path.split("/")[2]) / META).is_file()
-    return path in (BACKLOG, CONSTITUTION, OVERVIEW) or (path.startswith(f"{HOME}/") and not path.endswith(".json"))

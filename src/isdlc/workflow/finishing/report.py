@@ -1,4 +1,7 @@
-"""`report.md`: the evidence on one page, for a pull request."""
+"""`report.md`: the evidence on one page, for a pull request.
+
+`verify` renders stored evidence again and compares, so the words for a version of the evidence never change.
+"""
 
 from isdlc.project.text import inline, some, table_row
 from isdlc.workflow.finishing.evidence import Evidence, Proof, Seen
@@ -45,5 +48,6 @@ def _yes(proof: Proof, seen: bool) -> str:
 def _outcome(seen: Seen) -> str:
     if seen.counts is None:
         return f"exit code {seen.exit_code}"
-    names = {"unloaded": "did not load or compile"}
-    return ", ".join(f"{count} {names.get(kind, kind)}" for kind, count in seen.counts.items() if count) or "no tests"
+    names = {"passed": "passed", "failed": "failed", "skipped": "skipped", "unloaded": "did not load or compile"}
+    counts = [f"{seen.counts[kind]} {name}" for kind, name in names.items() if seen.counts.get(kind)]
+    return ", ".join(counts) or "no tests"

@@ -3,20 +3,22 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
-
 from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.artifacts.requirements import Criterion, criteria_of
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.runs.ledger import RESULTS, Ledger, NeedsRun
 from isdlc.gates.subject import Unreadable
-from isdlc.gates.work import Work
 from isdlc.phases.definition import Workflow, load_workflow
 from isdlc.phases.gate import subject_of
+from isdlc.project import records
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CACHE, Project
+from isdlc.project.uncommitted import uncommitted
+from isdlc.workflow.advancing.gate import attach_work
 from isdlc.workflow.build import Build
-from isdlc.workflow.finishing.evidence import Proof, Trace, read_evidence, seen_green, seen_red
+from isdlc.workflow.commit.selection import select
+from isdlc.workflow.finishing.collecting import seen_green, seen_red
+from isdlc.workflow.finishing.evidence import Proof, Trace, read_evidence
 
 
 class Proven(NamedTuple):
@@ -31,13 +33,13 @@ class Proven(NamedTuple):
 
 def proven(project: Project, slug: str, build: Build | None, finished: bool) -> Proven:
     evidence = None
-    with suppress(OSError, msgspec.DecodeError, Refusal):
+    with suppress(OSError, Refusal, *records.MALFORMED):
         evidence = read_evidence(project, slug) if finished else None
     workflow = build.workflow if build else load_workflow(project, evidence.type if evidence else "feature")
-    work = None
-    if build:
-        work = Work(project, build.settings, build.checkpoints, Ledger(project.root / CACHE / RESULTS, role="looking"))
-    subject = subject_of(project, slug, workflow, work)
+    subject = subject_of(project, slug, workflow)
+    if build and not (now := uncommitted(project.root)).conflicted:
+        attach_work(subject, build, select(build, subject, now), Ledger(project.root / CACHE / RESULTS, role="looking"))
+    work = subject.work
     plan: list[str] = []
     criteria: list[Criterion] = []
     named: dict[str, list[str]] = {}
@@ -58,7 +60,7 @@ def proven(project: Project, slug: str, build: Build | None, finished: bool) -> 
             green = seen_green(subject, name)
         return Proof(name, red, green)
 
-    traces = [Trace(name, text, list(map(proof, named.get(name, [])))) for name, text in criteria]
+    traces = [Trace(one.id, one.text, list(map(proof, named.get(one.id, [])))) for one in criteria]
     if not (build and work):
         return Proven(workflow, {}, traces, plan, None, [], [])
     waivers = list(map(str, build.checkpoints.waivers))

@@ -6,15 +6,17 @@ from isdlc.analysis.progress import make_current, standing
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
 from isdlc.backlog.planning import waiting_on
-from isdlc.gates.artifacts.requirements import criteria
+from isdlc.gates.artifacts.requirements import texts_of
 from isdlc.phases.definition import load_workflow
 from isdlc.phases.gate import subject_of
+from isdlc.project import git
 from isdlc.project.config import require_settings
 from isdlc.project.errors import Choice, Question
 from isdlc.project.layout import Project
 from isdlc.project.text import now
 from isdlc.workflow import branch
 from isdlc.workflow.build import Build
+from isdlc.workflow.finishing.branches import evidence_at
 from isdlc.workflow.starting.options import Options
 from isdlc.workflow.starting.origin import earlier_origin, finished_here, new_origin
 from isdlc.workflow.starting.readiness import require_clean
@@ -65,6 +67,7 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
         branch=origin.branch,
         base_branch=origin.base_branch,
         base_commit=origin.base_commit,
+        start_commit=git.git(project.root, "rev-parse", "HEAD"),
         started_at=now(),
         modes=options.modes(settings),
         workflow=workflow,
@@ -72,11 +75,19 @@ def begin(project: Project, state: State, slug: str, item: Item, options: Option
         checkpoints=origin.checkpoints,
         passed={phase.id: now() for phase in reused},
         reused=[phase.id for phase in reused],
-        criteria=dict(criteria(subject)) if any("requirements" in phase.checks for phase in reused) else {},
-        history=["It was finished once and reopened; the tests were frozen anew."] if earlier else [],
+        criteria=texts_of(subject) if any("requirements" in phase.checks for phase in reused) else {},
+        history=["It was finished once and reopened; the tests were frozen anew."]
+        if earlier
+        else _waived_before(project, slug),
         guidance=_KEEP_THE_WORK if earlier else "",
     )
     return build, subject.attention + notes
+
+
+def _waived_before(project: Project, slug: str) -> list[str]:
+    """The new report replaces that of a build which has been merged, and must not hide what was waived then."""
+    earlier = evidence_at(project, slug, "HEAD")
+    return [f"In the earlier build {earlier.id}: {waiver}" for waiver in earlier.waivers] if earlier else []
 
 
 def _suggest_fix(slug: str, options: Options) -> None:

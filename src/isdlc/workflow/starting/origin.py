@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+from isdlc.gates.code.changed_criteria import proven
 from isdlc.gates.record import Checkpoints
 from isdlc.gates.trees.tree import Trees
+from isdlc.gates.trees.versions import Versions
 from isdlc.phases.definition import Workflow
 from isdlc.project import git
 from isdlc.project.config import Building, Config
 from isdlc.project.layout import Project
 from isdlc.workflow.advancing.upstream import fork_point
 from isdlc.workflow.branch import cannot
-from isdlc.workflow.finishing.branches import built_on, if_unmerged
+from isdlc.workflow.finishing.branches import evidence_at, unmerged_build
 from isdlc.workflow.finishing.evidence import Evidence
 from isdlc.workflow.starting.baseline import record_baseline
 from isdlc.workflow.starting.naming import new_branch_name, take_id
@@ -38,6 +40,8 @@ def new_origin(
     if template:
         new_branch_name(project, template, workflow.branch, "ID", slug)  # refuse before the long part
     checkpoints, notes = record_baseline(project, settings)
+    if merged := evidence_at(project, slug, "HEAD"):
+        checkpoints.declared_before = list(merged.changed_expectations)
     build_id = take_id(project, workflow.label, state.counters)
     if not template:
         return Origin(build_id, base_branch, base_branch, base_commit, checkpoints, notes)
@@ -47,10 +51,8 @@ def new_origin(
 
 def finished_here(project: Project, slug: str) -> Evidence | None:
     """The item's evidence, if the branch that is checked out was made for it and its work is not in the base yet."""
-    evidence = built_on(project, slug, git.current_branch(project.root) or "", "HEAD")
-    if not (evidence and evidence.has_own_branch):
-        return None
-    return if_unmerged(project, evidence, git.commit_of(project.root, evidence.commit) or "HEAD")
+    build = unmerged_build(project, slug)
+    return build.evidence if build and build.evidence.branch == git.current_branch(project.root) else None
 
 
 def earlier_origin(project: Project, settings: Config, workflow: Workflow, earlier: Evidence) -> Origin:
@@ -60,6 +62,12 @@ def earlier_origin(project: Project, settings: Config, workflow: Workflow, earli
         raise cannot(f"This clone has no {earlier.base_branch}, which the work began on.", "Fetch it, without --depth.")
     checkpoints, _ = record_baseline(project, settings)  # its notes would call this branch's failures tolerated
     checkpoints.base = Trees(project.root).of_commit(base)
+    checkpoints.declared_before = list(earlier.changed_expectations)
+    checkpoints.waivers = [waiver for waiver in earlier.waivers if waiver.is_whole]
+    if tested := git.commit_of(project.root, earlier.commit):
+        then = Versions(project.root, settings, checkpoints, Trees(project.root).of_commit(tested))
+        tests = (proof.test for trace in earlier.criteria for proof in trace.tests)
+        checkpoints.proven = proven(then, (trace.text for trace in earlier.criteria), tests)
     if not any(phase.writes == "code" for phase in workflow.phases):
         checkpoints.start = checkpoints.base
     if any("upgraded" in phase.checks for phase in workflow.phases):  # the new version may break the base's code

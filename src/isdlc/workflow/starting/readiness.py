@@ -1,11 +1,15 @@
 """Whether the repository is in a state in which a build can start."""
 
+from pathlib import Path
+
 from isdlc.project import git
 from isdlc.project.layout import Project, is_own_document
-from isdlc.project.managed import differs_only_by_ours
+from isdlc.project.set_up import is_installed
 from isdlc.project.text import some
+from isdlc.project.uncommitted import read_index, uncommitted
 from isdlc.project.worktrees import checkout_of, prefix_of
 from isdlc.workflow.branch import cannot, siblings
+from isdlc.workflow.commit.checkout import half_done
 from isdlc.workflow.state import State
 
 
@@ -33,22 +37,19 @@ def merge_target(state: State, branch: str, commit: str) -> str:
 
 
 def require_clean(project: Project) -> None:
-    prefix = prefix_of(project.root)
-    listing = git.git(project.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-    paths = (line[3:] for line in git.split(listing))
-    dirty = [path for path in paths if not (path.startswith(prefix) and is_own_document(path[len(prefix) :]))]
-    dirty = [path for path in dirty if not is_installed(project, path.removeprefix(prefix))]
+    root, now = project.root, uncommitted(project.root)
+    if blocker := half_done(root, now):
+        raise cannot(blocker.message, "Finish it, or abort it, first.")
+    dirty = [path for path in now.changed if not (is_own_document(path) or is_installed(root, path))]
+    dirty += [path for path in read_index(root).submodules if _has_edits(root / path)]
+    dirty = [*(prefix_of(root) + path for path in dict.fromkeys(dirty)), *now.beyond]
     if project.top:  # other projects' work, and the shared documents, are not this build's to commit
         theirs = tuple(f"{folder.relative_to(project.top).as_posix()}/" for folder in siblings(project).values())
         dirty = [path for path in dirty if not (path.startswith(theirs) or is_own_document(path))]
     if dirty:
-        raise cannot(f"These files have uncommitted changes: {some(dirty)}.", "Commit or stash them first.")
+        fix = "Commit or stash them first, or build beside them with --worktree."
+        raise cannot(f"These files have uncommitted changes: {some(dirty)}.", fix)
 
 
-def is_installed(project: Project, path: str) -> bool:
-    """Whether all that is uncommitted in a file is what `init` put there."""
-    file = project.root / path
-    if not (path.endswith((".md", ".gitignore")) and file.is_file() and b"<!-- isdlc:" in (data := file.read_bytes())):
-        return False
-    committed = git.stored_text(project.root, f"HEAD:./{path}")
-    return differs_only_by_ours(data.decode("utf-8", "surrogateescape"), committed)
+def _has_edits(submodule: Path) -> bool:
+    return (submodule / ".git").exists() and bool(uncommitted(submodule, with_items=True).changed)

@@ -6,7 +6,7 @@ from isdlc.analysis import latest
 from isdlc.analysis.take import take
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.item import Item
-from isdlc.backlog.resolve import find, is_reference
+from isdlc.backlog.resolve import find_exact, is_reference
 from isdlc.backlog.store import changing
 from isdlc.phases.answer import Answer
 from isdlc.project import git
@@ -31,7 +31,7 @@ def start(project: Project, query: str, options: Options) -> Answer:
     with building(project) as state:
         notes: list[str] = []
         if build := state.active_workflow:
-            item = None if query == build.item else find(Catalog(project), query)
+            item = None if query == build.item else find_exact(Catalog(project), query)
             require_idle_or(state, item.slug if item else query)
             summary = f"Going on with {build.id}."
             lighter = options.trimmed(build.workflow) != build.workflow
@@ -46,7 +46,7 @@ def start(project: Project, query: str, options: Options) -> Answer:
         # The state comes first: what follows can be repeated, so a kill anywhere in it loses nothing.
         save_state(project, state)
         branch.enter_branch(project, build)
-        branch.keep_tree(project, build, "base", build.checkpoints.base)
+        branch.keep_trees(project, build)
         with changing(project, build.item) as meta:
             meta.merge("build", id=build.id, status="building", branch=build.branch)
         latest.forget(project, build.item)
@@ -59,14 +59,16 @@ def require_idle_or(state: State, slug: str | None) -> None:
         raise Refusal(
             "ERR-BUILD-002",
             f"{build.item} is already being built here, and is at {build.phase.id}.",
-            "Finish it (`isdlc next`), or stop it and keep its work (`isdlc cancel`).",
+            "Repeat the command with --worktree to work beside it. "
+            "Or finish it (`isdlc next`), or stop it and keep its work (`isdlc cancel`).",
         )
 
 
 def item_to_build(project: Project, query: str, options: Options) -> tuple[str, Item]:
     """A bug's description is its report, so `fix` adds it without asking."""
     is_report = options.workflow == "fix" and (not is_reference(query) or bool(parse_reference(project, query)))
-    return take(project, query, ("ERR-BUILD-001", "ERR-BUILD-006"), may_add=options.add or is_report, yes=options.yes)
+    codes = ("ERR-BUILD-001", "ERR-BUILD-006")
+    return take(project, query, codes, add=options.add, yes=options.yes, is_report=is_report)
 
 
 def _new_or_cancelled(project: Project, state: State, query: str, options: Options) -> tuple[Build, list[str]]:

@@ -1,7 +1,6 @@
 """What a person decides about a build: approve and waive."""
 
 from isdlc.gates.record import Waiver
-from isdlc.gates.trees.tree import Trees
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.errors import Refusal
@@ -9,10 +8,9 @@ from isdlc.project.layout import Project
 from isdlc.project.text import now, one_line, some
 from isdlc.workflow import transitions
 from isdlc.workflow.advancing.advance import advance
-from isdlc.workflow.advancing.gate import ready_for_gate, run_gate
+from isdlc.workflow.advancing.gate import ready_for_gate, run_gate, tree_of_work
 from isdlc.workflow.advancing.supervision import documents_digest
 from isdlc.workflow.answers import answer_for
-from isdlc.workflow.branch import require_branch
 from isdlc.workflow.build import Approval
 from isdlc.workflow.state import building, require_build, save_state
 
@@ -22,8 +20,7 @@ def approve(project: Project, reason: str, how: str) -> Answer:
         build = require_build(state)
         if not build.waiting:
             raise Refusal("ERR-BUILD-009", "Nothing is waiting for approval.", "Run `isdlc status`.")
-        require_branch(project, build)
-        tree = Trees(project.root).snapshot(build.checkpoints.left_alone)
+        tree = tree_of_work(project, ready_for_gate(project, build))
         phase = next((phase for phase in build.phases if phase.id == build.awaiting), None)
         documents = documents_digest(project, build, phase) if phase else ""
         approval = Approval(
@@ -43,7 +40,7 @@ def waive(project: Project, reason: str, how: str, only: str = "") -> Answer:
         verdict = run_gate(project, ready_for_gate(project, build))
         # Never one that has appeared since the refusal that the person is answering.
         shown = {(blocker.code, blocker.waivable) for blocker in build.blockers if blocker.waivable}
-        who, tree = git.committer(project.root)[0], verdict.subject.code.tree
+        who, tree = git.committer(project.root)[0], verdict.selection.tree if verdict.selection else ""
         waivers = [
             Waiver(blocker.code, blocker.waivable, who, now(), one_line(reason), how, tree)
             for blocker in verdict.blockers

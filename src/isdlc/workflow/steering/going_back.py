@@ -10,8 +10,10 @@ from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.numbering import is_among
 from isdlc.workflow import transitions
+from isdlc.workflow.advancing.gate import tree_of_work
 from isdlc.workflow.advancing.moving import run_automatic
 from isdlc.workflow.answers import answer_for
+from isdlc.workflow.branch import keep_trees
 from isdlc.workflow.build import Build
 from isdlc.workflow.state import building, require_build, save_state
 
@@ -29,6 +31,7 @@ def rollback(project: Project, name: str | None, guidance: str, by_person: bool)
             fix = f"Name one of: {', '.join(phase.id for phase in reached)}."
             raise Refusal("ERR-BUILD-012", f'"{wanted}" is not a phase that this build has reached.', fix)
         state.active_workflow = build = replace(go_back(project, build, target, by_person), guidance=guidance.strip())
+        keep_trees(project, build)
         save_state(project, state)
         build = run_automatic(project, state, []) if target.needs_no_worker else build
     frozen = build.checkpoints.red and any("red" in phase.checks for phase in build.phases[build.position :])
@@ -43,7 +46,7 @@ def go_back(project: Project, build: Build, target: Phase, by_person: bool) -> B
     if analysis := [phase.id for phase in again if phase.analysis]:
         with changing(project, build.item) as meta:
             meta.reopen(*analysis)
-    versions = Versions(project.root, build.settings, marks, None)
+    versions = Versions(project.root, build.settings, marks, tree_of_work(project, build))
     if any(phase.writes == "code" for phase in build.phases[: build.position + 1]):
         marks = replace(marks, start=versions.tree)
     history = build.history

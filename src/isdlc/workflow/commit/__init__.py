@@ -1,0 +1,1 @@
+"""What a build commits, and how: the work and nothing else, exactly as it was tested and reviewed."""
