@@ -92,7 +92,7 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         phase=build.phase.id,
         summary=summary,
         blockers=build.blockers,
-        notes=[*notes, *filter(None, [build.left_out])],
+        notes=[*notes, *_left_out(build)],
         brief=_brief(project, build) if brief else None,
         writable=writable(build) if brief else [],
         commands=_commands(build) if brief else [],
@@ -103,6 +103,14 @@ def answer_for(project: Project, build: Build, summary: str, brief: bool = False
         phases={phase.id: index < build.position for index, phase in enumerate(build.phases)},
         next=step,
     )
+
+
+def _left_out(build: Build) -> list[str]:
+    if not build.left_out:
+        return []
+    if "review" in build.phase.checks:  # a reviewer edits no plan
+        return [build.left_out]
+    return [f"{build.left_out} If you wrote one for the work, {build.how_to_name}."]
 
 
 def _commands(build: Build) -> list[str]:

@@ -79,6 +79,7 @@ class Build(Struct, frozen=True, kw_only=True):
     history: list[str] = field(default_factory=list)  # events that the report must tell
     for_reviewer: list[str] = field(default_factory=list)
     left_out: str = ""  # names the files that the last gate found to be no part of the work
+    how_to_name: str = ""  # what the worker does to have one of those committed
     reviewed_tree: str = ""
     review_parts: int = 0
 

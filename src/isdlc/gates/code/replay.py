@@ -60,7 +60,7 @@ def _replay(subject: Subject, current: Run, checkpoint: str, when: str, excused:
         inside = [path for path in edited if test == EVERYTHING or names(file_of(test), path)]
         pairs = ((work.source(checkpoint, path), work.source(work.tree, path)) for path in inside)
         if any(names(name, test) or test in (EVERYTHING, *current.blind) or names(test, name) for name in excused):
-            if test in current.tests and test not in excused and test not in current.blind:
+            if test in current.tests and not any(then.named(name) == [test] for name in excused) and not current.blind:
                 subject.note(f"Under a declared change, {test} now expects something else.")
             if test in old.unloaded or test in current.blind:
                 subject.note(

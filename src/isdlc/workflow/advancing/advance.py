@@ -10,7 +10,7 @@ from isdlc.project.config import load_config
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, Project
 from isdlc.workflow.advancing.gate import ready_for_gate, run_gate
-from isdlc.workflow.advancing.moving import move_on
+from isdlc.workflow.advancing.moving import move_on, remember_left_out
 from isdlc.workflow.answers import answer_for
 from isdlc.workflow.build import Build
 from isdlc.workflow.state import building, holding_checkout, load_state, require_build
@@ -21,8 +21,9 @@ def gate_check(project: Project, rerun: bool = False) -> Answer:
     with holding_checkout(project):
         verdict = run_gate(project, ready_for_gate(project, build), rerun)
     outcome = "would not pass" if verdict.blockers else "would pass"
-    left_out = verdict.selection.advice() if verdict.selection else ""
-    build = replace(build, blockers=verdict.blockers, left_out=left_out)
+    build = replace(build, blockers=verdict.blockers)
+    if verdict.selection:
+        build = remember_left_out(build, verdict.selection)
     notes = [*verdict.subject.attention, *_frozen_settings(project, build)]
     answer = answer_for(project, build, f"The gate of {build.phase.id} {outcome}.", notes=notes)
     return answer if verdict.blockers or build.waiting else replace(answer, next="run `isdlc advance`")

@@ -70,7 +70,7 @@ def _apply(project: Project, state: State, verdict: Verdict, notes: list[str]) -
     build, subject, blockers = require_build(state), verdict.subject, verdict.blockers
     through = False
     if verdict.selection:
-        build = _remember_left_out(build, verdict.selection)
+        build = remember_left_out(build, verdict.selection)
     if not blockers:
         build, blockers = debated(build, subject)
     if blockers:
@@ -89,12 +89,12 @@ def _apply(project: Project, state: State, verdict: Verdict, notes: list[str]) -
     return build, through
 
 
-def _remember_left_out(build: Build, selection: Selection) -> Build:
+def remember_left_out(build: Build, selection: Selection) -> Build:
     """An edit that may be the user's stays out in later phases too, unless the record comes to name its file."""
     marks = build.checkpoints
     edited = [path for path, why in selection.excluded.items() if why == OUT_OF_PHASE]
     marks = replace(marks, left_alone=list(dict.fromkeys([*marks.left_alone, *edited])))
-    return replace(build, checkpoints=marks, left_out=selection.advice())
+    return replace(build, checkpoints=marks, left_out=selection.describe(), how_to_name=selection.record.how_to_name)
 
 
 def _pass(build: Build, subject: Subject, notes: list[str]) -> Build:

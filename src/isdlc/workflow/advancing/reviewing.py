@@ -31,9 +31,7 @@ def open_review(build: Build, subject: Subject) -> Build:
     for number, text in enumerate([patch, *parts]):
         write_atomic(subject.project.root / diff_name(number), text)
     build = replace(build, reviewed_tree=work.tree, review_parts=len(parts))
-    left_out = ["A note names files that were left out. If the work needs one, that is blocking."] * bool(
-        build.left_out
-    )
+    left_out = [f"{build.left_out} If the work needs one, that is a blocking finding."] if build.left_out else []
     return replace(build, for_reviewer=[*attention(build, subject), *left_out])
 
 

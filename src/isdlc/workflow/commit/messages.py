@@ -82,6 +82,8 @@ def _whole_words(title: str, width: int) -> str:
     if len(title) <= width:
         return title
     words = title[: width + 1].rpartition(" ")[0]
+    if clause := re.match(rf"(.{{{width // 2},}})[,;:] ", f"{words} "):
+        return clause[1]
     # A script without spaces can only be cut where the room ends.
     return (
         re.sub(r"(?i)(?: (?:a|an|and|as|at|by|for|in|of|on|or|the|to|with))*[\s,;:.(-]*$", "", words) or title[:width]

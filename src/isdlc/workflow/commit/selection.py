@@ -55,10 +55,6 @@ class Selection(NamedTuple):
         groups = "; ".join(f"{some(paths, 20)} ({why})" for why, paths in by_reason.items())
         return groups and f"Left on disk, and out of the tests and the commit: {groups}."
 
-    def advice(self) -> str:
-        """For a build that is still running."""
-        return self.describe() and f"{self.describe()} If you wrote one for the work, {self.record.how_to_name}."
-
 
 def select(build: Build, subject: Subject, now: Uncommitted) -> Selection:
     return _Selector(build, subject, now).select()
