@@ -152,6 +152,7 @@ def test_forms_and_faults(faults, name, text, expected):
         "1. **HIGH** \u2014 Off by one",
         "* [major] Off by one",
         "Blocker: Off by one",
+        "\x1b[31m- Critical: Off by one\x1b[0m",
         "- Off by one (severity: high)",
         "- `a.py:1` (blocking): Off by one",
         "- `a.py:1`: critical: Off by one",

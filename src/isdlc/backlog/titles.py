@@ -6,7 +6,7 @@ from heapq import nlargest
 from isdlc.backlog.catalog import Catalog
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE
-from isdlc.project.text import one_line
+from isdlc.project.text import one_line, uncoloured
 
 LONGEST = 1000
 _CANDIDATES = 20
@@ -14,7 +14,7 @@ _FRONT_MATTER = r"(?ms)(?P<fence>---|\+\+\+)[ \t]*\n(?P<header>.*?)^(?P=fence)[ 
 
 
 def title_of(text: str) -> str:
-    text = text.strip().replace("\r\n", "\n").replace("\r", "\n")
+    text = uncoloured(text).strip().replace("\r\n", "\n").replace("\r", "\n")
     title = _title_of_document(text) if "\n" in text else text
     if len(title) > LONGEST:
         fix = "Put a short title on the first line, and the rest below it."

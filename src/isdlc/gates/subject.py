@@ -10,6 +10,7 @@ from isdlc.project.constitution import Article
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
 from isdlc.project.layout import ITEMS, Project
+from isdlc.project.text import uncoloured
 
 if TYPE_CHECKING:
     from isdlc.gates.work import Work
@@ -79,7 +80,7 @@ class Subject:
         if not file.is_file():
             raise Unreadable(Blocker("artifact-missing", f"{path} does not exist.", "Write it as the brief shows."))
         try:
-            text = read_text(file, MEGABYTE)
+            text = uncoloured(read_text(file, MEGABYTE))
         except Refusal as refusal:
             raise Unreadable(Blocker("artifact-unreadable", refusal.message, refusal.fix)) from None
         if not says_something(text):

@@ -12,6 +12,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(_CONTROLS, "", text)
 
 
+def uncoloured(text: str) -> str:
+    """Without the colour codes that come along when a terminal program's output is saved."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
 def one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(printable(line).split())

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from isdlc.gates.blocker import Blocker
-from isdlc.project.text import one_line
+from isdlc.project.text import one_line, uncoloured
 
 Outcome = Literal["passed", "failed", "skipped"]
 EVERYTHING = "."  # as the name of what did not load
@@ -21,7 +21,7 @@ class Report(Struct, kw_only=True):
     messages: dict[str, str] = field(default_factory=dict)  # failed test -> why
 
     def add(self, test: str, outcome: Outcome | Literal["unloaded"], reason: str = "") -> None:
-        reason = reason and one_line(re.sub(r"\x1b\[[\d;]*m", "", reason[:2000]))
+        reason = reason and one_line(uncoloured(reason[:2000]))
         if outcome == "unloaded":
             self.unloaded.setdefault(test, reason or "no reason given")
             return
