@@ -33,6 +33,7 @@ CONSTITUTION = "docs/isdlc/constitution.md"
         "Protected:\n\n    db/**\n    LICENSE",
         "Never edit these. Protected: `db/**` `LICENSE`",
         "> Protected: `db/**`\n> Protected: `LICENSE`",
+        "### Protected\n\n- `db/**`\n- LICENSE",
         "### Protected paths\n\nNever edit:\n\n- `db/**`\n- `LICENSE`",
     ],
 )

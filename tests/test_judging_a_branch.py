@@ -127,7 +127,8 @@ def test_rules_that_the_base_has_gained_since_apply(shop_at):
     shop.git("switch", "trunk")
     shop.append(CONSTITUTION, "\n## Frozen\n\nProtected: one.txt\n")
     shop.commit()
-    assert "one.txt is protected" in shop.refused("merge", "one")
+    refusal = shop.refused("merge", "one")
+    assert "one.txt is protected" in refusal and "isdlc reopen one" in refusal and "isdlc waive" not in refusal
 
 
 @pytest.mark.parametrize("name", [*AGENT_VARIABLES, "CLAUDECODE"])

@@ -157,6 +157,18 @@ def test_squashes_and_rebases_count_as_merged(shop_at, landing, reverted):
     assert shop.exists("one.txt") != reverted
 
 
+def test_a_build_on_top_of_one_that_was_squashed_is_judged_alone(shop_at):
+    shop = shop_at("done")
+    branch = begin(shop, title="Two")["branch"]
+    shop.git("switch", "trunk")
+    shop.git("merge", "--squash", BRANCH)
+    shop.commit()
+    shop.git("switch", branch)
+    shop.git("merge", "--no-edit", "-X", "ours", "trunk")
+    assert shop.json("verify", "--base", "trunk")["summary"].startswith("The evidence for two holds")
+    assert shop.json("merge", "two")["branch"] == "trunk"
+
+
 def test_a_second_pr_refreshes_only_our_part(shop, hub):
     shop.commit()
     begin(shop)

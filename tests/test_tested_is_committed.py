@@ -38,12 +38,15 @@ def test_a_tracked_file_that_the_tests_rewrite(shop, edited):
     assert shop.git("show", "HEAD:common.txt") == ("needed" if edited else "start") and passes_in_a_fresh_clone(shop)
 
 
-@pytest.mark.parametrize("hiding", ["--assume-unchanged", "--skip-worktree"])
-def test_an_edit_that_git_overlooks_cannot_carry_the_tests(shop_at, hiding):
-    shop = shop_at("05")
-    require(shop, "grep -q needed common.txt")
+@pytest.mark.parametrize(("hiding", "when"), [("--assume-unchanged", "during"), ("--skip-worktree", "before")])
+def test_an_edit_that_git_overlooks_cannot_carry_the_tests(shop, hiding, when):
     shop.git("update-index", hiding, "common.txt")
-    shop.write("common.txt", "needed\n")
+    if when == "before":
+        shop.write("common.txt", "needed\n")
+    begin(shop, "05")
+    require(shop, "grep -q needed common.txt")
+    if when == "during":
+        shop.write("common.txt", "needed\n")
     assert "work-uncommitted" in shop.refused()
 
 
@@ -134,6 +137,15 @@ def test_the_users_own_edit_is_neither_committed_nor_ordered_away(shop_at, phase
     shop.json("verify", "--base", "trunk")
     shop.json("merge", "one")
     assert shop.read("common.txt") == "start\nthe user's\n"
+
+
+def test_the_users_edit_to_a_document_while_tests_are_written_stays_theirs(shop):
+    shop.write("README.md", "Shop\n")
+    shop.commit()
+    begin(shop, "05")
+    shop.append("README.md", "my notes\n")
+    go_to(shop)
+    assert shop.git("show", "HEAD:README.md") == "Shop"
 
 
 def test_an_early_edit_to_a_planned_file_is_refused_with_no_order_to_destroy_it(shop_at):

@@ -100,6 +100,8 @@ def try_merged(project: Project, settings: Config, old: str, new: str) -> Trial:
         if run.fault:
             return Trial([run.fault], [])
         broken = run.failing_since(work.baseline) if run.failures else []  # a green run needs no baseline
-    fix = "The branch and its base each pass alone, so look at how they meet."
+    fix = (
+        "It does not fail on the base. Look at how the two meet, and at what the branch's tests had that git does not."
+    )
     blockers = [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]
     return Trial(blockers, [test for test in run.failures if test not in broken])

@@ -14,7 +14,7 @@ from isdlc.backlog.resolve import resolve
 from isdlc.delivery import stored
 from isdlc.delivery.rules import Rules, rules_at
 from isdlc.gates.artifacts.strategy import strategy_of
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import WAIVE, Blocker
 from isdlc.gates.record import Checkpoints, Declarations
 from isdlc.gates.runs.ledger import Ledger
 from isdlc.gates.subject import Subject, Unreadable
@@ -142,6 +142,9 @@ class Verifier:
         work.declared = dict(evidence.changed_expectations)
         work.checkpoints.red = work.tests_on_old_code if subject.has("red") else None
         blockers = out_of_phase(workflow.phases, work) or check_phases(subject, workflow.phases).blockers
+        # No build is running here, so there is nothing to waive yet.
+        again = f"To change or waive it, merge the base into {evidence.branch}; there, {evidence.how_to_prove_again}."
+        blockers = [replace(blocker, fix=blocker.fix.replace(WAIVE, again)) for blocker in blockers]
         yield from blockers or self._check_claims(evidence, subject)
         waivers = (waiver for waiver in evidence.waivers if waiver.is_whole)
         self._notes += [*(f"Unverifiable, and taken from the evidence: {one}" for one in waivers), *subject.attention]
@@ -246,7 +249,13 @@ def built_between(project: Project, start: str | None, tip: str) -> list[str]:
         return False
 
     unproven = dict.fromkeys(parts[2] for parts in paths if parts[2] not in proven)
-    return [*filter(claims_to_be_built, unproven), *reversed(proven)]
+
+    def is_new(slug: str) -> bool:
+        """The base may have got the same evidence by a squash, after this branch began on top of it."""
+        path = f":(literal){ITEMS}/{slug}/{EVIDENCE}"
+        return not start or bool(git.git(root, "diff-tree", "-r", start, tip, "--", path)) or claims_to_be_built(slug)
+
+    return [*filter(claims_to_be_built, unproven), *filter(is_new, reversed(proven))]
 
 
 def _last_commit(project: Project, slug: str, tip: str) -> str:

@@ -107,7 +107,7 @@ def _is_like_a_command(entry: str) -> bool:
 def _entries(label: str, nouns: str, text: str) -> Iterator[list[str]]:
     """For each use of the label: the rest of its paragraph, and each item or line of code listed below it."""
     inline = rf"(?i)(?:^(?:{_BULLET})?|[.;] )[ \t>*_]*{label}(?: (?:{nouns}))?[*_ ]*:(?:\*\*|__?|\*)?(?=\s|`|\w|$)(.*)"
-    heading = rf"(?i)^#+[ \t]+[\W\d]*{label}(?:[ \t]+(?:{nouns}))[ \t:]*$"
+    heading = rf"(?i)^#+[ \t]+[\W\d]*{label}(?:[ \t]+(?:{nouns})){'?' * (label == 'protected')}[ \t:]*$"
     lines = text.split("\n")
     for number, line in enumerate(lines):
         below = lines[number + 1 :]

@@ -159,7 +159,8 @@ def _check_decided(subject: Subject) -> Iterator[Blocker]:
         for cell in block.cells:
             for value in cell.code:  # a value in backticks may be any text
                 words = words.replace(value, "", 1)
-        if re.search(_OPEN_QUESTION, words) or (index in in_criteria and re.search(_UNDECIDED, words)):
+        unquoted = re.sub(r'"[^"]*"|\u201c[^\u201d]*\u201d|(?<!\w)\'\w+\'', "", words)
+        if re.search(_OPEN_QUESTION, words) or (index in in_criteria and re.search(_UNDECIDED, unquoted)):
             fault = f'leaves a question open: "{clip(one_line(block.text), 160)}"'
             fix = "Settle it, or choose the likeliest answer and record that under `## Assumptions`."
             yield subject.malformed(REQUIREMENTS, fault, fix)

@@ -1,6 +1,5 @@
 """The tests must pass on what is committed, without the files that stay behind on this disk."""
 
-import re
 from collections.abc import Iterator
 from posixpath import basename, splitext
 
@@ -68,13 +67,14 @@ def _suspects(work: Work) -> list[str]:
     ]
     if not candidates:
         return []
-    added = "\n".join(re.findall(r"(?m)^\+(?!\+\+ ).*", work.trees.patch(marks.base, work.tree, "-U0")))
-    words = set(re.findall(r"[\w-]+", added))
+    words = work.trees.added_words(marks.base, work.tree)
     suspects = []
     for path in sorted(candidates):
         is_code = path.endswith("/") or is_source(path)
         name = basename(path.rstrip("/"))
-        is_mentioned = splitext(name)[0] in words if is_code else name in added and not has_secret_name(path)
+        is_mentioned = (
+            splitext(name)[0] in words if is_code else set(name.split(".")) <= words and not has_secret_name(path)
+        )
         if is_mentioned or (is_code and (work.project.root / path).stat().st_mtime > marks.started_at):
             suspects.append(path)
     return suspects

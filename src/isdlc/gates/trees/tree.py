@@ -1,5 +1,6 @@
 """Versions of the project as git trees, less our own documents."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -63,6 +64,10 @@ class Trees:
     def patch(self, old: str, new: str, *options: str) -> str:
         arguments = ("diff-tree", "-r", "-p", "-M", "--relative", *options, old, new)
         return git.git(self.root, "-c", "core.quotePath=false", *arguments)
+
+    def added_words(self, old: str, new: str) -> set[str]:
+        added = re.findall(r"(?m)^\+(?!\+\+ ).*", self.patch(old, new, "-U0"))
+        return set(re.findall(r"[\w-]+", "\n".join(added)))
 
     def restore(self, tree: str, source: str, paths: Collection[str], texts: Mapping[str, str] | None = None) -> str:
         """`tree`, with these paths as `source` has them, and any given texts in place of either."""

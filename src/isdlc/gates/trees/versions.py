@@ -86,7 +86,11 @@ def test_files(settings: Config) -> GitIgnoreSpec:
 
 def is_beside_tests(settings: Config, path: str) -> bool:
     """Whether a phase that writes only tests may have reason to edit this file."""
-    return test_files(settings).match_file(path) or _is_among(path, [*BESIDE_TESTS, *holding_inline_tests(settings)])
+    if test_files(settings).match_file(path):
+        return True
+    return _is_among(path, [*BESIDE_TESTS, *holding_inline_tests(settings)]) and not path.endswith(
+        (".md", ".rst", ".adoc")
+    )
 
 
 def _is_among(path: str, patterns: Collection[str]) -> bool:

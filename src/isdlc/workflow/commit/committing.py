@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
+from isdlc.gates.blocker import NOT_YOURS
 from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
@@ -14,7 +15,7 @@ from isdlc.workflow.commit.messages import CONVENTIONAL, PLAIN, Topic, compose, 
 
 HOOK_TRIES = 3  # a formatter rewrites files once, and a second formatter may rewrite them again
 _REFUSED = (
-    "Mend that, and run `isdlc advance`. For a message that a hook refuses, set build.commit_message in "
+    f"Mend that, and run `isdlc advance`. {NOT_YOURS} For a message that a hook refuses, set build.commit_message in "
     f"{CONFIG}. If a hook only objects to the files in {ITEMS}, exclude that folder in the hook's settings."
 )
 

@@ -1,6 +1,7 @@
 """Which of the checkout's changes are the work. Whatever is not stays on disk, untested and uncommitted."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from isdlc.gates.blocker import Blocker
@@ -80,7 +81,7 @@ class _Selector:
         tree = self._trees.snapshot(self._now, taken)
         tree = self._trees.restore(tree, self._marks.start, excluded.keys() & self._committed.keys())
         index = read_index(self._root)
-        excluded |= dict.fromkeys(self._edited_unseen(index), OVERLOOKED)
+        excluded |= dict.fromkeys(self._edited_unseen(index, tree), OVERLOOKED)
         documents = []
         in_folder = uncommitted_in(self._root, self._record.folder)
         for path in in_folder.paths:
@@ -187,10 +188,13 @@ class _Selector:
         found = (line.rpartition(" ") for line in answers.splitlines())
         return {blob: int(size) for blob, _, size in found if size.isdigit() and int(size)}
 
-    def _edited_unseen(self, index: Index) -> list[str]:
-        def is_edited(path: str, blob: str) -> bool:
-            file = self._root / path
-            is_touched = file.is_file() and file.stat().st_mtime > self._marks.started_at
-            return is_touched and git.git(self._root, "hash-object", "--", path) != blob
-
-        return [path for path, blob in index.overlooked.items() if is_edited(path, blob)]
+    def _edited_unseen(self, index: Index, tree: str) -> list[str]:
+        """An edit from before the build is the user's local setting, which the tests keep unless the work uses it."""
+        present = [path for path in index.overlooked if (self._root / path).is_file()]
+        spoken_of = self._trees.added_words(self._marks.base, tree) if present else set()
+        suspects = [
+            path
+            for path in present
+            if (self._root / path).stat().st_mtime > self._marks.started_at or Path(path).stem in spoken_of
+        ]
+        return [path for path in suspects if git.git(self._root, "hash-object", "--", path) != index.overlooked[path]]
