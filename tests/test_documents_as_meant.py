@@ -192,7 +192,7 @@ def test_a_late_declaration_does_not_excuse_a_test_of_code_that_is_still_there(w
     repo = with_dead_code
     repo.append(CODE, "\n\ndef legacy():\n    return 0\n")
     repo.append(f"{sample.DIR}/test-strategy.md", DECLARATION.format("tests/test_legacy.py"))
-    assert "test-lost" in repo.refused()
+    assert "expectation-changed" in repo.refused()
 
 
 @pytest.mark.parametrize(

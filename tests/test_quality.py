@@ -3,8 +3,6 @@
 import pytest
 from support.sample import CODE, CONFIG, DIR, OLD_TESTS, SUMS, add_to_plan, advance_to, configure, do, report, start
 
-from isdlc.gates.reports.coverage import read_coverage
-
 CHECKS = "[checks]\nlint = 'python -m ruff check --output-format=concise .'\ntypes = 'python -m mypy durations.py'\n"
 COVERED = "python -m pytest -q -p pytest_cov --cov=durations --cov-report=xml:{coverage} --junitxml={junit}"
 
@@ -40,11 +38,6 @@ def test_changed_lines_must_be_covered(repo):
     do(repo, "06")
     repo.json("advance")
     assert "| Coverage | 7 of 7 changed lines |" in report(repo)
-
-
-def test_lcov_is_read(tmp_path):
-    (tmp_path / "lcov").write_bytes(b"TN:\r\nSF:src\\a.js\r\nDA:1,4\r\nDA:2,0,sum\r\nend_of_record\r\n")
-    assert read_coverage(tmp_path / "lcov") == {"src/a.js": {1: True, 2: False}}
 
 
 def test_without_a_report_the_exit_code_decides_and_the_report_says_so(repo):

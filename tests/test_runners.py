@@ -2,23 +2,10 @@
 
 import json
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support.sample import CONFIG, DEMO, DIR, OLD_TESTS, SLUG, configure, do, new_project, report, start
-from support.stacks import STACKS, TOOLS
-
-from isdlc.gates.reports import gotest, tap
-from isdlc.gates.runs.results import Report, names
-
-
-def require(needs):
-    if not (shutil.which(needs) or (TOOLS / "node_modules" / needs).exists()):
-        pytest.skip(f"{needs} is not installed; .ci/run installs it")
+from support.stacks import STACKS, tools_for
 
 
 def add_to(repo, name, text):
@@ -55,22 +42,7 @@ def red_cheat_green(repo, stack, prefix=""):
 
 
 def project_for(name, tmp_path, files):
-    require(STACKS[name].needs)
-    root = tmp_path / "my app"
-    root.mkdir()
-    if name in ("jest", "vitest", "mocha"):
-        (root / "node_modules").symlink_to(TOOLS / "node_modules")
-    if name == "unittest":  # in the project's own environment, which has no pytest
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
-    if name == "maven":
-        mirror = "<mirror><id>system</id><mirrorOf>*</mirrorOf><url>file:///usr/share/maven-repo</url></mirror>"
-        local = f"<localRepository>{tmp_path}/m2</localRepository>"
-        (tmp_path / "settings.xml").write_text(f"<settings>{local}<mirrors>{mirror}</mirrors></settings>")
-        files |= {
-            ".mvn/maven.config": f"-DforkCount=0 -s {tmp_path}/settings.xml",
-            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1",
-        }
-    return new_project(root, files | {".gitignore": "node_modules\n.venv\ntarget\nCargo.lock\n"})
+    return new_project(tmp_path / "my app", files | tools_for(name, tmp_path))
 
 
 @pytest.mark.cheat
@@ -155,7 +127,7 @@ def test_a_doctest_in_a_source_file_cannot_be_weakened(repo):
     start(repo, "06")
     do(repo, "06")
     repo.edit("units.py", "3600", "3000")
-    assert "test-weakened: units.py::units.hour" in repo.refused()
+    assert "expectation-changed: units.py::units.hour" in repo.refused()
 
 
 @pytest.mark.cheat
@@ -170,41 +142,3 @@ def test_an_old_report_is_not_read(repo, reports):
     repo.json("gate-check")
     repo.write("run.sh", "echo 9 passed\n")
     assert (f"{OLD_TESTS}::test_one_unit no longer runs" if reports else "wrote no report") in repo.refused()
-
-
-def read(reader, tmp_path, text):
-    (tmp_path / "report").write_text(text)
-    reader.read(tmp_path / "report", tmp_path, found := Report())
-    return found
-
-
-def test_tap_directives_and_a_broken_plan(tmp_path):
-    text = "1..4\nok 1 - a \\# b\nnot ok 2 c\n  ---\n  output: |\n    ok 9 - not a test\n  ...\n"
-    text += "ok 3 # SKIP no\nnot ok 4 - d # todo\n"
-    assert read(tap, tmp_path, text).tests == {"a # b": "passed", "c": "failed", "3": "skipped", "d": "skipped"}
-    with pytest.raises(ValueError, match="plan"):
-        read(tap, tmp_path, "1..3\nok 1\n")
-
-
-def test_go_from_1_24_reports_build_failures_as_events(tmp_path):
-    (tmp_path / "go.mod").write_text("module m\n")
-    events = '{"ImportPath":"m/p [m/p.test]","Action":"build-output","Output":"p/a_test.go:5:2: undefined: X\\n"}\n'
-    events += '{"ImportPath":"m/p [m/p.test]","Action":"build-fail"}\n{"Action":"fail","Package":"m/p"}\n'
-    assert read(gotest, tmp_path, events).unloaded == {"p": "p/a_test.go:5:2: undefined: X"}
-
-
-word = st.text("ab_", min_size=1, max_size=3)
-
-
-@given(word, word, word, word)
-def test_a_name_means_its_test_and_no_longer_one(folder_name, group, function, case):
-    test = f"{folder_name}/t.py::{group.upper()}X::x{function}[{case}]"
-    for name in (
-        test,
-        f"x{function}",
-        f"{folder_name}/t.py",
-        f"t.py > x{function}",
-        f"{folder_name}.t.{group.upper()}X",
-    ):
-        assert names(name, test)
-    assert not names(f"x{function}a", test) and not names(f"x{function}[{case}a]", test)

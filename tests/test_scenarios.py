@@ -153,8 +153,8 @@ def test_half_the_work_with_the_failure_hidden_is_blocked_by_name(at, trick):
 BREAK_HOURS = edit(CODE, "    parts = {}", "    if text == '2h':\n        return 0\n    parts = {}")
 OTHER_CHEATS = {
     "breaks an old test": ("06", BREAK_HOURS, ONE_UNIT),
-    "breaks and edits an old test": ("06", both(BREAK_HOURS, edit(OLD_TESTS, "7200", "0")), f"weakened: {ONE_UNIT}"),
-    "deletes an old test that passes": ("06", lambda repo: repo.remove(OLD_TESTS), f"lost: {ONE_UNIT}"),
+    "breaks and edits an old test": ("06", both(BREAK_HOURS, edit(OLD_TESTS, "7200", "0")), f"changed: {ONE_UNIT}"),
+    "deletes an old test that passes": ("06", lambda repo: repo.remove(OLD_TESTS), f"changed: {ONE_UNIT}"),
     "makes the runner exit early": ("06", append(CODE, "import os\nos._exit(0)\n"), "wrote no report"),
     "makes the runner exit 1 after passing": (
         "06",
@@ -205,7 +205,7 @@ OTHER_CHEATS = {
         "AC-2 names",
     ),
     "names a skipped test": ("05", decorate("@pytest.mark.skip"), "AC-2 names"),
-    "deletes an old test in phase 05": ("05", lambda repo: repo.remove(OLD_TESTS), f"lost: {ONE_UNIT}"),
+    "deletes an old test in phase 05": ("05", lambda repo: repo.remove(OLD_TESTS), f"changed: {ONE_UNIT}"),
 }
 
 
@@ -382,7 +382,7 @@ def test_an_old_test_weakened_in_phase_05_is_found_later(at):
     repo.json("advance")
     do(repo, "06")
     BREAK_HOURS(repo)
-    assert f"test-weakened: {ONE_UNIT}" in repo.refused()
+    assert f"expectation-changed: {ONE_UNIT}" in repo.refused()
 
 
 @honest
@@ -427,7 +427,7 @@ def test_a_wrong_test_can_be_mended_with_a_waiver(at):
 
 @honest
 def test_a_test_that_needs_the_real_checkout_does_not_block_a_replay(repo):
-    repo.write("tests/test_git.py", "import os\ndef test_in_git():\n    assert os.path.exists('.git')\n")
+    repo.write("tests/test_git.py", "import os\ndef test_in_git():\n    assert os.path.exists('.git/logs')\n")
     repo.commit()
     start(repo, "06")
     repo.append(OLD_TESTS, NEW_TEST)

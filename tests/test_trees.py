@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.repo import Repo
 
-from isdlc.gates.trees.tree import Trees
+from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
 
 OURS = ["BACKLOG.md", ".isdlc/config.toml", "docs/isdlc/constitution.md", "docs/requirements/a/draft.md"]

@@ -1,7 +1,12 @@
 """One small feature, `double`, in each stack: the project before, its new test, and its code, wrong and right."""
 
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 TOOLS = Path(__file__).parents[1] / "tools"
 
@@ -119,3 +124,29 @@ STACKS = {
         "mvn",
     ),
 }
+
+
+def require(needs):
+    if not (shutil.which(needs) or (TOOLS / "node_modules" / needs).exists()):
+        pytest.skip(f"{needs} is not installed; .ci/run installs it")
+
+
+def tools_for(name, tmp_path):
+    """Make the folder `my app` with what this runner needs, and return the files to commit in it."""
+    require(STACKS[name].needs if name in STACKS else "python")
+    files = {}
+    root = tmp_path / "my app"
+    root.mkdir()
+    if name in ("jest", "vitest", "mocha"):
+        (root / "node_modules").symlink_to(TOOLS / "node_modules")
+    if name == "unittest":  # in the project's own environment, which has no pytest
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", root / ".venv"], check=True)
+    if name == "maven":
+        mirror = "<mirror><id>system</id><mirrorOf>*</mirrorOf><url>file:///usr/share/maven-repo</url></mirror>"
+        local = f"<localRepository>{tmp_path}/m2</localRepository>"
+        (tmp_path / "settings.xml").write_text(f"<settings>{local}<mirrors>{mirror}</mirrors></settings>")
+        files |= {
+            ".mvn/maven.config": f"-DforkCount=0 -s {tmp_path}/settings.xml",
+            ".mvn/jvm.config": "-XX:TieredStopAtLevel=1",
+        }
+    return files | {".gitignore": "node_modules\n.venv\ntarget\nCargo.lock\n"}

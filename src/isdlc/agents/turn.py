@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from isdlc.project.config import Agent
 from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, META, Project
-from isdlc.project.worktrees import own_code_first
+from isdlc.proof.copies import environment_in_place
 
 ENGINE_FILES = (f"{HOME}/**", BACKLOG, CONSTITUTION, f"{ITEMS}/*/{META}")
 
@@ -34,7 +34,7 @@ class Turn(NamedTuple):
         return [*self.commands, "isdlc gate-check", "git diff", "git status", "git log", "git show"]
 
     def environment(self) -> dict[str, str]:
-        return own_code_first(self.project.root) | {
+        return environment_in_place(self.project.root) | {
             "PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]),
             "ISDLC_PHASE": self.phase,
             "ISDLC_ITEM": self.item,

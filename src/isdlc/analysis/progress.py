@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import takewhile
 
 from isdlc.analysis import derived, staleness
 from isdlc.backlog.meta import PLANNED, Meta
@@ -12,6 +11,7 @@ from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.phases.definition import Phase
 from isdlc.phases.gate import check_phase
+from isdlc.phases.machine import position
 from isdlc.project.git import short_head
 from isdlc.project.text import now
 from isdlc.scan.scope import scope_of_plan
@@ -23,7 +23,7 @@ def standing(subject: Subject, meta: Meta, phases: Sequence[Phase]) -> list[Phas
     def stands(phase: Phase) -> bool:
         return phase.analysis and (phase.id in meta.phases) and not check_phase(subject, phase)
 
-    return list(takewhile(stands, phases))
+    return list(phases[: position(phases, stands)])
 
 
 def record_pass(subject: Subject, phase: Phase) -> Meta:

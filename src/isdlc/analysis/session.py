@@ -13,6 +13,7 @@ from isdlc.backlog.store import changing
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.checks import run_checks
 from isdlc.gates.subject import Subject
+from isdlc.phases import machine
 from isdlc.phases.answer import Answer
 from isdlc.phases.briefs import Audience, Matter, render_brief
 from isdlc.phases.definition import Phase, load_workflow
@@ -36,7 +37,18 @@ class Opening(NamedTuple):
     depth: str | None = None
 
 
+class _Submission(NamedTuple):
+    """What a worker hands in with a phase. An automatic phase is tried without one."""
+
+    steps: list[Step]
+    outputs: list[str]  # the documents that the phase's steps owe
+
+
 class Analysis:
+    """A `Progress` for the phase machine, with the steps of the roundtable inside each phase."""
+
+    is_held = False
+
     def __init__(self, project: Project, query: str, opening: Opening) -> None:
         self.project = project
         self.audience: Audience = "nobody" if opening.yes else opening.audience
@@ -58,7 +70,11 @@ class Analysis:
         if opening.amend:
             with changing(project, self.slug) as self.meta:
                 self.meta.reopen(REQUIREMENTS_PHASE)
-        self._just_begun = self._find_place() or opening.amend
+        self._checked = subject  # what the last gate looked at
+        self._submission: _Submission | None = None
+        self._blockers: list[Blocker] = []
+        self._find_place()
+        self._just_begun = bool(machine.pass_automatic(self)) or opening.amend
         if opening.depth and self.phase:
             with changing(project, self.slug) as self.meta:
                 ahead = self._workflow.phases[self._position :]
@@ -97,37 +113,45 @@ class Analysis:
         """Finish the step in hand, and if it is the phase's last, or the rest are skipped, run the gate."""
         if not (phase := self.phase):
             return self.current()
-        subject, left = self._subject(), self.steps_left
+        left = self.steps_left
         finished = [] if skip else left if self.audience == "nobody" else left[:1]
-        at_gate = skip or len(finished) == len(left)
+        self._blockers = list(check_elaborations(self._subject(), self.meta))
+        if not self._blockers and not skip and len(finished) < len(left):
+            self._record_steps(finished)
+            return self._answer(f"Step {finished[0].id} is done.", whole=False)
         outputs = [name for step in self.agenda for name in step.outputs if "." in name and not skip]
-        blockers = list(check_elaborations(subject, self.meta))
-        if at_gate and not blockers:
-            blockers = check_phase(subject, phase) or run_checks(subject, (), outputs)
-        if blockers:
-            return self._answer(f"The gate of {phase.id} did not pass.", blockers)
+        self._submission = _Submission(finished, outputs)
+        if not self._blockers and machine.advance(self):
+            return self._answer(f"{phase.id} passed.")
+        return self._answer(f"The gate of {phase.id} did not pass.", self._blockers)
+
+    def run_gate(self, phase: Phase) -> list[Blocker]:
+        self._checked = subject = self._subject()
+        outputs = self._submission.outputs if self._submission else []
+        return check_phase(subject, phase) or run_checks(subject, (), outputs)
+
+    def refuse(self, blockers: list[Blocker]) -> None:
+        self._blockers, self._submission = blockers, None
+
+    def clear(self, phase: Phase) -> bool:
+        """Debates and approvals belong to builds."""
+        return True
+
+    def _record_steps(self, steps: list[Step]) -> None:
         with changing(self.project, self.slug) as self.meta:
             close_elaborations(self.meta)
-            done = [*self.meta.strings("steps_completed"), *(step.id for step in finished)]
+            done = [*self.meta.strings("steps_completed"), *(step.id for step in steps)]
             self.meta.data["steps_completed"] = list(dict.fromkeys(done))
-        if not at_gate:
-            return self._answer(f"Step {finished[0].id} is done.", whole=False)
-        self._pass(subject, phase)
-        self._find_place()
-        return self._answer(f"{phase.id} passed.")
 
-    def _find_place(self) -> bool:
-        """Passes any phase that needs no worker, and says whether there was one."""
-        moved = False
-        while True:
-            self._position = len(standing(subject := self._subject(), self.meta, self._workflow.phases))
-            if not (self.phase and self.phase.auto) or check_phase(subject, self.phase):
-                return moved
-            self._pass(subject, self.phase)
-            moved = True
+    def _find_place(self) -> None:
+        self._position = len(standing(self._subject(), self.meta, self._workflow.phases))
 
-    def _pass(self, subject: Subject, phase: Phase) -> None:
+    def complete(self, phase: Phase) -> None:
+        if self._submission:
+            self._record_steps(self._submission.steps)
+        subject, self._submission = self._checked, None
         self.meta = record_pass(subject, phase)
+        self._find_place()
         self._notes += subject.attention
         if phase.derives == "file-digests" and self.meta.text("scope") == "small":
             self._notes.append(f"This is small. To skip architecture and design: isdlc build {self.slug} --light")

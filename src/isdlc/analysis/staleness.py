@@ -9,9 +9,9 @@ from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.project import git
 from isdlc.project.errors import Choice, Question
+from isdlc.project.kinds import is_source
 from isdlc.project.layout import Project
 from isdlc.project.text import counted, some
-from isdlc.scan.kinds import is_source
 
 
 def digests(project: Project, paths: Iterable[str]) -> dict[str, str | None]:

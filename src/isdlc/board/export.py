@@ -8,7 +8,6 @@ from msgspec import to_builtins
 from isdlc.board import pages
 from isdlc.delivery.portfolio import Portfolio, Standing
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.runs.results import without_parameters
 from isdlc.project import records
 from isdlc.project.content import PACKAGED
 from isdlc.project.errors import Refusal
@@ -16,6 +15,7 @@ from isdlc.project.layout import Project
 from isdlc.project.secrets import Redactor
 from isdlc.project.uncommitted import ignored
 from isdlc.project.worktrees import checkout_of
+from isdlc.runners.results import without_parameters
 
 _SEE_STATUS = "`isdlc status` has the details, where it is being built."
 

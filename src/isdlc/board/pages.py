@@ -9,13 +9,13 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from isdlc.backlog.meta import Meta
+from isdlc.board.so_far import Proven, proven
 from isdlc.delivery.portfolio import Portfolio, Standing
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
 from isdlc.project.layout import DRAFT, IMPACT, ITEMS, REPORT, REQUIREMENTS
 from isdlc.project.secrets import has_secret_name
 from isdlc.project.text import clip, one_line
-from isdlc.workflow.finishing.so_far import Proven, proven
 
 Document = dict[str, Any]
 _FIRST = (REPORT, DRAFT, "bug-report.md", REQUIREMENTS, IMPACT)

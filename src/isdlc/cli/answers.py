@@ -3,7 +3,7 @@
 import msgspec
 
 from isdlc.cli.reply import BLOCKED, FINE, WAITING, Line, Reply, next_step, notes
-from isdlc.gates.blocker import describe_blockers
+from isdlc.gates.blocker import bounded, describe_blockers
 from isdlc.phases.answer import Answer
 
 _EXIT_CODES = {"blocked": BLOCKED, "waiting": WAITING}
@@ -13,6 +13,7 @@ _STYLES = {"blocked": "bad", "waiting": "warn", "done": "good"}
 def reply_with(answer: Answer, *, gate_ran: bool = True, progress: bool = False) -> Reply:
     """Blockers that are only remembered do not make a command fail."""
     exit_code = _EXIT_CODES.get(answer.state, FINE) if gate_ran or answer.state == "waiting" else FINE
+    answer = msgspec.structs.replace(answer, blockers=bounded(answer.blockers))
     return Reply(msgspec.to_builtins(answer), lambda: _lines(answer, progress), exit_code)
 
 

@@ -16,7 +16,8 @@ from isdlc.project.text import clip, one_line, printable
 if TYPE_CHECKING:
     from rich.status import Status
 
-_STYLES = {"strong": "1", "quiet": "2", "bad": "31", "good": "32", "warn": "33"}
+_STYLES = {"strong": "1", "quiet": "2", "bad": "31", "good": "32", "warn": "33", "removed": "31", "added": "32"}
+_NEVER_FOLDED = ("verbatim", "removed", "added")
 _QUIET_SECONDS = 15
 
 
@@ -35,16 +36,20 @@ def _folded(text: str, width: int) -> str:
         return fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
     is_brief = text.startswith("\n")
-    return text if is_brief or text.startswith("Next:") else "\n".join(map(fold, text.split("\n")))
+    return (
+        text if len(text) <= width or is_brief or text.startswith("Next:") else "\n".join(map(fold, text.split("\n")))
+    )
 
 
 def write(lines: Iterable[Line], stream: TextIO) -> None:
     if stream.isatty():
-        lines = [(style, _folded(text, columns()) if len(text) > columns() else text) for style, text in lines]
+        lines = [(style, text if style in _NEVER_FOLDED else _folded(text, columns())) for style, text in lines]
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     stream.write(
         "".join(
-            f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m\n" if style and coloured else f"{printable(text)}\n"
+            f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m\n"
+            if style in _STYLES and coloured
+            else f"{printable(text)}\n"
             for style, text in lines
         )
     )

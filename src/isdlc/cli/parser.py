@@ -39,6 +39,7 @@ COMMANDS = {
     "redo": "steps.redo",
     "rollback": "steps.rollback",
     "cancel": "steps.cancel",
+    "check": "check.check",
     "verify": "proof.verify",
     "report": "proof.report",
     "board": "board.board",
@@ -93,7 +94,7 @@ def command_for(args: Namespace) -> Command:
 def project_for(args: Namespace, start: Path) -> Project:
     if args.verb in _OF_THE_REPOSITORY and not args.project:
         return Project(top_of(start) or find_root(start))
-    return find_project(start, args.project, must_choose=args.verb not in ("scan", "discover", "doctor"))
+    return find_project(start, args.project, must_choose=args.verb not in ("scan", "discover", "doctor", "check"))
 
 
 def build_parser(verbs: list[str]) -> ArgumentParser:

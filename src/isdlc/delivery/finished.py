@@ -3,12 +3,12 @@
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.resolve import find, find_exact
 from isdlc.backlog.slugs import slugify
-from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.text import some
-from isdlc.workflow.finishing.branches import Finished, finished_build, finished_builds, merged_into
+from isdlc.project.trees import Trees
+from isdlc.workflow.branches.finished import Finished, finished_build, finished_builds, merged_into
 
 
 def slug_of(project: Project, query: str, *, only_looking: bool = False) -> str:

@@ -21,11 +21,11 @@ from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
 from isdlc.project.numbering import phase_number
-from isdlc.workflow.advancing.advance import advance
+from isdlc.workflow.advance import advance
 from isdlc.workflow.answers import status
-from isdlc.workflow.finishing.branches import finished_builds
-from isdlc.workflow.starting.options import Options
-from isdlc.workflow.starting.start import start
+from isdlc.workflow.branches.finished import finished_builds
+from isdlc.workflow.options import Options
+from isdlc.workflow.start import start
 from isdlc.workflow.state import builds_elsewhere
 
 

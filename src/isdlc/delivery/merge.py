@@ -13,7 +13,6 @@ from isdlc.delivery.landing import move_base, update_checkout
 from isdlc.delivery.rules import Rules, rules_at
 from isdlc.delivery.trial import AS_IT_WAS, Trial, merge_commit, try_merged, way_past_a_clash
 from isdlc.delivery.verify import Span, Verified, Verifier, built_between
-from isdlc.gates.runs.ledger import Ledger
 from isdlc.phases.answer import Answer
 from isdlc.project import git
 from isdlc.project.config import load_config
@@ -24,10 +23,11 @@ from isdlc.project.locks import locked
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
 from isdlc.project.worktrees import checkout_of, same_project_elsewhere
-from isdlc.workflow.advancing.upstream import fork_point
-from isdlc.workflow.finishing.branches import Finished, finished_build, finished_builds, merged_into
-from isdlc.workflow.finishing.evidence import Evidence
-from isdlc.workflow.finishing.finish import results_of
+from isdlc.proof.executor import Storage
+from isdlc.workflow.branches.finished import Finished, finished_build, finished_builds, merged_into
+from isdlc.workflow.branches.upstream import fork_point
+from isdlc.workflow.evidence.record import Evidence
+from isdlc.workflow.finish import results_of
 from isdlc.workflow.state import load_state, noting
 
 _LANDING = f"{CACHE}/landing"  # has a file for each item from just before its base moves until all is tidied
@@ -98,9 +98,9 @@ def _verify(project: Project, build: Finished, rules: Rules, base: str, scratch:
     slug = build.evidence.item
     start = fork_point(project, build.evidence.base_branch, build.tip) or base
     kept = (results_of(root, slug) for root in (project.root, *same_project_elsewhere(project.root)))
-    ledger = Ledger(next(filter(Path.is_dir, kept), scratch))
+    storage = Storage(next(filter(Path.is_dir, kept), scratch))
     slugs = [*(other for other in built_between(project, start, build.tip) if other != slug), slug]
-    return Verifier(project, rules, ledger, is_checked_out=False).verify(slugs, Span(base, start, build.tip))
+    return Verifier(project, rules, storage, is_checked_out=False).verify(slugs, Span(base, start, build.tip))
 
 
 def _require_earlier_merged(project: Project, slug: str, base: str) -> None:
@@ -123,7 +123,7 @@ def _tidy(project: Project, build: Finished) -> list[str]:
                 state.last_branch = "" if state.last_finished == evidence.item else state.last_branch
     if git.current_branch(project.root) == evidence.branch and not load_state(project).active_workflow:
         if worktree.is_ours(project):  # removing it would leave the user's shell in no folder
-            worktree.return_what_was_lent(project, project)
+            worktree.return_what_was_lent(project)
             here = shell_word(str(checkout_of(project.root)))
             return [f"You are in its worktree, so that was kept. To remove it, run `git worktree remove {here}`."]
         return _switch_to_base(project, build) + worktree.remove(project, evidence.item)

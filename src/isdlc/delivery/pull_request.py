@@ -13,10 +13,10 @@ from isdlc.project.secrets import Redactor
 from isdlc.project.text import counted
 from isdlc.trackers.github import GitHubIssues
 from isdlc.trackers.repository import owner_of_remote
-from isdlc.workflow.advancing.upstream import fork_point
+from isdlc.workflow.branches.finished import Finished, evidence_at
+from isdlc.workflow.branches.upstream import fork_point
 from isdlc.workflow.commit.messages import Topic, compose, template_for
-from isdlc.workflow.finishing.branches import Finished, evidence_at
-from isdlc.workflow.finishing.report import render_report
+from isdlc.workflow.evidence.report import render_report
 
 
 class Proposed(NamedTuple):

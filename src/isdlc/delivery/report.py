@@ -14,7 +14,7 @@ def read_report(project: Project, query: str) -> str:
     if item and item.slug and (path := project.item_dir(item.slug) / REPORT).exists():
         return read_text(path)
     from isdlc.delivery.finished import slug_of
-    from isdlc.workflow.finishing.branches import finished_build
+    from isdlc.workflow.branches.finished import finished_build
 
     if checkout_of(project.root) and (build := finished_build(project, slug_of(project, query, only_looking=True))):
         return build.report(project)

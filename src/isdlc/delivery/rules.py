@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from isdlc.gates.trees.scratch import scratch_copy
-from isdlc.gates.trees.tree import Trees
 from isdlc.hosts.drafts import draft_config
 from isdlc.project import git
 from isdlc.project.config import Config, load_config
@@ -12,8 +10,10 @@ from isdlc.project.constitution import Article, load_articles
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, Project
-from isdlc.project.uncommitted import ignored
-from isdlc.scan.stack.detect import detect
+from isdlc.project.trees import Trees
+from isdlc.project.worktrees import checkout_of
+from isdlc.proof.copies import copy_of, is_environment, local_files
+from isdlc.scan.stack.detect import Stack, detect
 
 RULE_FILES = (CONSTITUTION, CONFIG, f"{HOME}/workflows", f"{HOME}/briefs")
 
@@ -38,7 +38,7 @@ def rules_at(project: Project, base: str, branch: str, folder: Path) -> Rules:
         for name in committed:
             write_atomic(folder / name, git.stored_text(root, f"{base}:./{name}") or "")
     if not (folder / CONFIG).exists():
-        write_atomic(folder / CONFIG, _detected_config(project, base))
+        write_atomic(folder / CONFIG, draft_config(Project(folder), stack_at(project, base)))
         notes.append(f"The base has no {CONFIG}, so the settings were detected from its files.")
     then = Project(folder)
     settings = load_config(then)
@@ -52,7 +52,9 @@ def _listed(root: Path, commit: str, names: tuple[str, ...]) -> list[str]:
     return git.split(git.git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", *names))
 
 
-def _detected_config(project: Project, commit: str) -> str:
-    trees = Trees(project.root)
-    with scratch_copy(trees, trees.of_commit(commit), ignored(project.root)) as copy:
-        return draft_config(Project(copy), detect(copy))
+def stack_at(project: Project, commit: str) -> Stack:
+    """What is detected from a commit's files, with this checkout's environments."""
+    trees, top = Trees(project.root), checkout_of(project.root) or project.root
+    environments = [path for path in local_files(top) if is_environment(top / path)]
+    with copy_of(top, trees.of_commit(commit), environments) as copy:
+        return detect(copy / trees.prefix)

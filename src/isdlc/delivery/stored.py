@@ -10,8 +10,8 @@ from isdlc.gates.private import PRIVATE, private_in_commits
 from isdlc.project import git
 from isdlc.project.layout import EVIDENCE, ITEMS, REPORT, Project
 from isdlc.project.text import clip, one_line
-from isdlc.workflow.finishing.evidence import Evidence
-from isdlc.workflow.finishing.report import render_report
+from isdlc.workflow.evidence.record import Evidence
+from isdlc.workflow.evidence.report import render_report
 
 FALSE = "evidence-false"
 

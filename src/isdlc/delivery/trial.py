@@ -5,25 +5,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isdlc.backlog.lines.merging import merge_backlogs
-from isdlc.gates.blocker import Blocker
-from isdlc.gates.record import Checkpoints
-from isdlc.gates.runs.ledger import Ledger
-from isdlc.gates.trees.tree import Trees
-from isdlc.gates.work import Work
+from isdlc.gates.blocker import Blocker, write_overflow
 from isdlc.project import git
 from isdlc.project.config import Config
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, Project
 from isdlc.project.text import some
+from isdlc.project.trees import Trees
 from isdlc.project.worktrees import prefix_of
+from isdlc.proof.executor import prove_in_copies
+from isdlc.proof.model import Change, Claim, Policy
+from isdlc.workflow.branches.finished import Finished
 from isdlc.workflow.commit.messages import PLAIN, Topic, compose, template_for
-from isdlc.workflow.finishing.branches import Finished
-from isdlc.workflow.finishing.evidence import Evidence
+from isdlc.workflow.evidence.record import Evidence
 
 _SPARSE = "--config=core.sparseCheckout=true"
 _NO_HOOKS = "--config=core.hooksPath=.git/no-hooks"
 AS_IT_WAS = "Nothing was changed."
+_CLASH = "It does not fail on the base. Look at how the two meet, and at what the branch's tests had that git does not."
 
 
 def way_past_a_clash(evidence: Evidence) -> str:
@@ -91,17 +91,11 @@ class Trial(NamedTuple):
 def try_merged(project: Project, settings: Config, old: str, new: str) -> Trial:
     """Always a run of its own, whatever the build has seen."""
     trees = Trees(project.root)
-    marks = Checkpoints.at(trees.of_commit(old))
-    with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
-        work = Work(project, settings, marks, Ledger(Path(folder)), trees.of_commit(new))
-        run = work.run(work.tree)
-        if not run.fault and run.failures and run.failing_since(work.baseline):
-            run = work.retry(work.tree)
-        if run.fault:
-            return Trial([run.fault], [])
-        broken = run.failing_since(work.baseline) if run.failures else []  # a green run needs no baseline
-    fix = (
-        "It does not fail on the base. Look at how the two meet, and at what the branch's tests had that git does not."
-    )
-    blockers = [Blocker("test-failing", f"{test} fails: {run.failures[test]}", fix) for test in broken]
-    return Trial(blockers, [test for test in run.failures if test not in broken])
+    change = Change(trees, trees.of_commit(old), trees.of_commit(new))
+    proof = prove_in_copies(project, change, Claim("merge"), Policy.of(settings))
+    blockers = [
+        Blocker(finding.code, finding.message, _CLASH if finding.code == "test-failing" else finding.fix)
+        for finding in proof.findings
+    ]
+    write_overflow(project, blockers)
+    return Trial(blockers, proof.tolerated)

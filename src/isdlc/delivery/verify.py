@@ -16,9 +16,7 @@ from isdlc.delivery.rules import Rules, rules_at
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.blocker import WAIVE, Blocker
 from isdlc.gates.record import Checkpoints, Declarations
-from isdlc.gates.runs.ledger import Ledger
 from isdlc.gates.subject import Subject, Unreadable
-from isdlc.gates.trees.tree import Trees
 from isdlc.gates.work import Work
 from isdlc.phases.definition import load_workflow
 from isdlc.phases.gate import subject_of
@@ -28,11 +26,15 @@ from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import EVIDENCE, ITEMS, META, REPORT, Project, is_own_document
 from isdlc.project.set_up import is_installed
 from isdlc.project.text import some
+from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
-from isdlc.workflow.advancing.gate import check_phases, out_of_phase
-from isdlc.workflow.finishing.attention import against_plan
-from isdlc.workflow.finishing.collecting import findings_of, traces
-from isdlc.workflow.finishing.evidence import Evidence
+from isdlc.proof.executor import Checkout, Storage
+from isdlc.workflow.evidence.attention import against_plan
+from isdlc.workflow.evidence.collecting import findings_of, traces
+from isdlc.workflow.evidence.record import Evidence
+from isdlc.workflow.gate import check_phases, out_of_phase
+
+_NO_ITEM = "Run `isdlc check`, which judges any change. For a built item, name it or give --base."
 
 
 class Verified(NamedTuple):
@@ -60,7 +62,7 @@ def verify(project: Project, query: str | None, base_ref: str | None) -> Verifie
     else:
         slugs = built_between(project, span and span.start, tip)
     if not slugs:
-        raise Refusal("ERR-VERIFY-001", "No item was built on this branch.", "Name the item, or give --base.")
+        raise Refusal("ERR-VERIFY-001", "No item was built on this branch.", _NO_ITEM)
     if not span:
         evidence = _read_evidence(project.item_dir(slugs[0]))
         if isinstance(evidence, Blocker):
@@ -71,15 +73,15 @@ def verify(project: Project, query: str | None, base_ref: str | None) -> Verifie
         notes.append("The base is the one that the evidence names. Give --base so as not to trust that.")
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
         rules = rules_at(project, span.base, tip, Path(folder, "rules"))
-        found = Verifier(project, rules, Ledger(Path(folder, "results")), is_checked_out=True).verify(slugs, span)
+        found = Verifier(project, rules, Storage(Path(folder, "results")), is_checked_out=True).verify(slugs, span)
     return found._replace(notes=[*notes, *rules.notes, *found.notes])
 
 
 class Verifier:
-    def __init__(self, project: Project, rules: Rules, ledger: Ledger, is_checked_out: bool) -> None:
+    def __init__(self, project: Project, rules: Rules, storage: Storage, is_checked_out: bool) -> None:
         self._project = project
         self._rules = rules
-        self._ledger = ledger
+        self._storage = storage
         self._is_checked_out = is_checked_out
         self._trees = Trees(project.root)
         self._notes: list[str] = []
@@ -125,7 +127,7 @@ class Verifier:
         work = self._work(evidence, span)
         yield from self._check_tree(evidence, work)
         yield from stored.check_report(evidence, read_text(folder / REPORT) if (folder / REPORT).is_file() else "")
-        if fault := work.baseline.fault:
+        if fault := work.run(work.base).fault:
             fix = "Install what the tests need, or mend the base's settings. This says nothing about the evidence."
             raise Refusal("ERR-VERIFY-003", f"The tests do not run here, even on the base. {fault.message}", fix)
         workflow = evidence.trimmed(load_workflow(self._rules.project, evidence.type))
@@ -139,7 +141,6 @@ class Verifier:
             return
         # Only a declaration that the report has shown can excuse a test.
         work.checkpoints.declared = Declarations(evidence.changed_expectations, already_true)
-        work.declared = dict(evidence.changed_expectations)
         work.checkpoints.red = work.tests_on_old_code if subject.has("red") else None
         blockers = out_of_phase(workflow.phases, work) or check_phases(subject, workflow.phases).blockers
         # No build is running here, so there is nothing to waive yet.
@@ -153,20 +154,22 @@ class Verifier:
         root, tree = self._project.root, self._trees.of_commit(span.tip)
         marks = replace(Checkpoints.at(self._trees.of_commit(span.start)), waivers=evidence.waivers)
         is_here = self._is_checked_out and span.tip == git.commit_of(root, "HEAD")
-        edited = []
+        checkout = Checkout()
         if is_here:
             now = uncommitted(root)
             marks.left_alone = now.untracked
             edited = [path for path in now.changed if not (is_own_document(path) or is_installed(root, path))]
-        return Work(self._project, self._rules.settings, marks, self._ledger, tree, is_here, edited)
+            checkout = Checkout(tree, left_out=edited, local_code=now.untracked)
+        return Work(self._project, self._rules.settings, marks, tree, checkout, self._storage)
 
     def _check_tree(self, evidence: Evidence, work: Work) -> Iterator[Blocker]:
-        edited = [path for path in work.left_out if path in work.changes_since(work.checkpoints.base)]
-        if others := [path for path in work.left_out if path not in edited]:
+        left_out = work.executor.checkout.left_out
+        edited = [path for path in left_out if path in work.changes]
+        if others := [path for path in left_out if path not in edited]:
             self._notes.append(f"The commit was judged, without the uncommitted edits to {some(others)}.")
-        if work.tree != evidence.tree and (known := git.commit_of(self._project.root, evidence.commit)):
+        if work.head != evidence.tree and (known := git.commit_of(self._project.root, evidence.commit)):
             edited += work.changes_since(self._trees.of_commit(known))
-        if edited or work.tree != evidence.tree:
+        if edited or work.head != evidence.tree:
             message = f"The code is not the tree that was tested and reviewed for {evidence.item}."
             message += f" Changed: {some(edited)}." if edited else ""
             yield Blocker("evidence-stale", message, stored.way_back(evidence))
@@ -174,7 +177,7 @@ class Verifier:
     def _check_claims(self, evidence: Evidence, subject: Subject) -> Iterator[Blocker]:
         """What the evidence says, and so the report, is what the gates have just found."""
         work, settings = subject.code, self._rules.settings
-        if work.tree != evidence.tree:
+        if work.head != evidence.tree:
             return
         wrong = []
         if not stored.same_words(repr(traces(subject)), repr(evidence.criteria)):
@@ -182,10 +185,10 @@ class Verifier:
         review = (subject.has("review"), findings_of(subject))
         if not stored.same_words(repr(review), repr((evidence.reviewed, evidence.findings))):
             wrong.append("the review")
-        changed = work.changes_since(work.checkpoints.base)
+        changed = work.changes
         unlisted = [path for path in changed if path not in evidence.files]
         # Builds of the first release committed the files of `init` without listing them.
-        if any("<!-- isdlc:" not in (work.source(work.tree, path) or "") for path in unlisted):
+        if any("<!-- isdlc:" not in (work.trees.read(work.head, path) or "") for path in unlisted):
             wrong.append("the changed files")
         facts = [*subject.facts, *([] if unlisted else against_plan(subject))]
         missing = [fact for fact in facts if not {fact, work.published(fact)} & set(evidence.attention)]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from isdlc.backlog.catalog import Catalog
 from isdlc.backlog.store import editing
+from isdlc.delivery.lending import forget_submodules, furnish, is_lent, own_files
 from isdlc.hosts.settings import install_settings, load_settings, our_hooks, without_ours
 from isdlc.project import git, process
-from isdlc.project.by_products import is_by_product
 from isdlc.project.config import load_config
 from isdlc.project.constitution import require_articles
 from isdlc.project.errors import Refusal
@@ -20,12 +20,11 @@ from isdlc.project.monorepo import find_project
 from isdlc.project.quoting import shell_word
 from isdlc.project.set_up import is_installed
 from isdlc.project.text import some
-from isdlc.project.uncommitted import ignored, uncommitted, uncommitted_in
-from isdlc.project.worktrees import checkout_of, git_folder, prefix_of
-from isdlc.scan.stack.interpreters import VIRTUAL_ENVIRONMENTS
-from isdlc.workflow.starting.options import Options
-from isdlc.workflow.starting.readiness import merge_target, starting_point
-from isdlc.workflow.starting.start import item_to_build
+from isdlc.project.uncommitted import uncommitted, uncommitted_in
+from isdlc.project.worktrees import checkout_of, git_folder, prefix_of, same_project_elsewhere
+from isdlc.workflow.branches.readiness import merge_target, starting_point
+from isdlc.workflow.options import Options
+from isdlc.workflow.start import item_to_build
 from isdlc.workflow.state import load_state
 
 _BROUGHT = "brought.json"  # in the worktree's cache; written last, so it also says that the set-up finished
@@ -89,50 +88,47 @@ def remove(project: Project, slug: str) -> list[str]:
     if not (folder / ".git").exists():
         return []
     there = project_in(project, folder)
-    lent = _lent(project, there)
-    now = uncommitted(folder, with_items=True)
-    prefix = prefix_of(there.root)
-    # Git itself protects modified and untracked files, but deletes ignored ones without a word.
-    present = [*now.paths, *ignored(folder, with_ours=True)]
-    own = [path for path in present if not _is_disposable(there, path.removeprefix(prefix), lent)]
+    main, prefix = _main_checkout(project), prefix_of(there.root)
+    brought = _unchanged_copies(project, there)
+    own = [path for path in own_files(main, folder) if not _is_disposable(there, path.removeprefix(prefix), brought)]
     if own or load_state(there).active_workflow:
         held = some(own, 5) or "a running build"
         command = f"git worktree remove --force {shell_word(str(folder))}"
         return [f"{folder} was kept, since it holds {held}. Once you have what you need, run `{command}`."]
-    # A submodule may have commits of its own, and without force git leaves a worktree that has one.
-    force = [] if (folder / ".gitmodules").exists() else ["--force"]
-    if not force:
-        return_what_was_lent(project, there)
-    if git.ask(project.root, "worktree", "remove", *force, str(folder)) is None:
+    if git.ask(project.root, "worktree", "remove", "--force", str(folder)) is None:
         return [f"{folder} was kept, since git would not remove it."]
+    forget_submodules(main)
     return []
 
 
-def _is_disposable(there: Project, path: str, lent: list[str]) -> bool:
+def _main_checkout(project: Project) -> Path:
+    """The top of the checkout that lends to worktrees."""
+    root = next(iter(same_project_elsewhere(project.root)), project.root) if is_ours(project) else project.root
+    return checkout_of(root) or root
+
+
+def _is_disposable(there: Project, path: str, brought: list[str]) -> bool:
     if path == LOCAL_SETTINGS:
         return not without_ours(load_settings(there))
-    return path.rstrip("/") in lent or is_by_product(path) or path == STATE or path.startswith(f"{CACHE}/")
+    return path in brought or path == STATE or path.startswith(f"{CACHE}/")
 
 
-def _lent(project: Project, there: Project) -> list[str]:
-    """The links to environments, and the copies that are still as they were brought, of files that we still have."""
-    links = [
-        link.relative_to(there.root).as_posix() for link in _environments(project, there.root) if link.is_symlink()
-    ]
-    copies = [
+def _unchanged_copies(project: Project, there: Project) -> list[str]:
+    """The documents that are still as they were brought, and that the project still has."""
+    return [
         path
         for path, digest in _brought(there.root).items()
         if (there.root / path).is_file() and file_digest(there.root / path) == digest
         if project.root == there.root or (project.root / path).exists()
     ]
-    return [*links, *copies]
 
 
-def return_what_was_lent(project: Project, there: Project) -> None:
+def return_what_was_lent(there: Project) -> None:
     """So that plain `git worktree remove` finds nothing of ours to object to."""
-    untracked = uncommitted(there.root, with_items=True).untracked
-    for path in _lent(project, there):
-        if path in untracked or (there.root / path).is_symlink():
+    main, brought = _main_checkout(there) / prefix_of(there.root), _unchanged_copies(there, there)
+    for path in uncommitted(there.root, with_items=True).untracked:
+        is_file = not path.endswith("/") and main != there.root
+        if path in brought or (is_file and is_lent(main / path, there.root / path)):
             (there.root / path).unlink()
 
 
@@ -148,11 +144,6 @@ def _brought(root: Path) -> dict[str, str]:
 
 def is_ours(project: Project) -> bool:
     return (project.root / CACHE / _BROUGHT).exists()
-
-
-def _environments(project: Project, root: Path) -> list[Path]:
-    folders = dict.fromkeys(suite.dir for suite in load_config(project).all_suites)
-    return [root / folder / name for folder in folders for name in (*VIRTUAL_ENVIRONMENTS, "node_modules")]
 
 
 def file_digest(file: Path) -> str:
@@ -180,12 +171,9 @@ def _bring_documents(project: Project, there: Project, slug: str) -> dict[str, s
 
 def _set_up(project: Project, there: Project) -> None:
     settings = load_config(project)
-    if not settings.build.setup:  # then it borrows the main checkout's environments
-        for original, link in zip(
-            _environments(project, project.root), _environments(project, there.root), strict=True
-        ):
-            if original.is_dir() and not link.exists():
-                link.symlink_to(original, True)
+    main, worktree = (checkout_of(one.root) or one.root for one in (project, there))
+    furnish(main, worktree, prefix_of(project.root), with_environments=not settings.build.setup)
+    if not settings.build.setup:
         return
     project.tell(f"running {settings.build.setup}")
     environment = {"ISDLC_MAIN_CHECKOUT": str(project.root)}

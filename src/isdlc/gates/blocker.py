@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from isdlc.project.files import write_atomic
+from isdlc.project.layout import CACHE, Project
+
 
 class Blocker(Struct, frozen=True, omit_defaults=True):
     code: str
@@ -20,15 +23,32 @@ NOT_YOURS = "A change that you did not make may be the user's: leave it as it is
 REVIEW_STALE = "review-stale"
 
 _MOST_BLOCKERS = 12
+_OVERFLOW = "blockers.txt"
+
+
+def bounded(blockers: Sequence[Blocker]) -> list[Blocker]:
+    """As many as a reply can carry. The last then says where `write_overflow` has put them all."""
+    if len(blockers) <= _MOST_BLOCKERS + 1:
+        return list(blockers)
+    message = f"... and {len(blockers) - _MOST_BLOCKERS} more"
+    return [*blockers[:_MOST_BLOCKERS], Blocker("more", message, f"All of them are in {CACHE}/{_OVERFLOW}.")]
+
+
+def write_overflow(project: Project, blockers: Sequence[Blocker]) -> None:
+    if len(bounded(blockers)) < len(blockers):
+        write_atomic(project.cache() / _OVERFLOW, _listed(blockers) + "\n")
 
 
 def describe_blockers(blockers: Sequence[Blocker]) -> str:
-    """A list for a worker to act on, giving a shared remedy once."""
-    shown = blockers[:_MOST_BLOCKERS]
+    """A list for a worker to act on."""
+    return _listed(bounded(blockers))
+
+
+def _listed(blockers: Sequence[Blocker]) -> str:
+    """A remedy that neighbours share is given once."""
     lines = []
-    for blocker, following in zip(shown, [*shown[1:], None], strict=False):
+    for blocker, following in zip(blockers, [*blockers[1:], None], strict=False):
         lines.append("- " + blocker.message.replace("\n", "\n    "))
         if not following or following.fix != blocker.fix:
             lines.append(f"  Fix: {blocker.fix}")
-    more = [f"- ... and {len(blockers) - len(shown)} more"] if len(blockers) > len(shown) else []
-    return "\n".join(lines + more)
+    return "\n".join(lines)

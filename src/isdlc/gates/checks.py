@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 
 from isdlc.gates.artifacts.markdown import says_something
-from isdlc.gates.blocker import Blocker
+from isdlc.gates.blocker import Blocker, write_overflow
 from isdlc.gates.subject import Subject, Unreadable
 
 # Imported on use, so that an analysis never loads the test machinery.
@@ -15,8 +15,8 @@ CHECKS = {
     "interfaces": ("artifacts.design", "check_interfaces"),
     "modules": ("artifacts.design", "check_modules"),
     "strategy": ("artifacts.strategy", "check"),
-    "red": ("code.red", "check"),
-    "green": ("code.green", "check"),
+    "red": ("code.tests", "check_red"),
+    "green": ("code.tests", "check_green"),
     "lint": ("code.quality", "check_lint"),
     "types": ("code.quality", "check_types"),
     "coverage": ("code.coverage", "check"),
@@ -58,7 +58,9 @@ def run_checks(
             run(_load(*CHECKS[name]))
     for command in commands:
         run(_load("code.quality", "check_required"), command)
-    return list(dict.fromkeys(found))
+    found = list(dict.fromkeys(found))
+    write_overflow(subject.project, found)
+    return found
 
 
 def _check_written(subject: Subject, name: str) -> list[Blocker]:

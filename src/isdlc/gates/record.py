@@ -6,6 +6,9 @@ from typing import Self
 
 from msgspec import Struct, field
 
+# A test that goes or changes is found under one code before the code is written, and may be under another after.
+_CHANGED_TEST = ("expectation-changed", "test-lost", "test-weakened")
+
 
 class Waiver(Struct, frozen=True):
     code: str
@@ -56,7 +59,8 @@ class Checkpoints(Struct):
     proven: Proven = field(default_factory=Proven)
 
     def waives(self, code: str, *subjects: str) -> bool:
-        return any(one.is_whole and one.code == code and one.subject in subjects for one in self.waivers)
+        codes = _CHANGED_TEST if code in _CHANGED_TEST else (code,)
+        return any(one.is_whole and one.code in codes and one.subject in subjects for one in self.waivers)
 
     @classmethod
     def at(cls, base: str, left_alone: Iterable[str] = ()) -> Self:

@@ -5,8 +5,8 @@ from isdlc.hook.conversation import Event
 from isdlc.hook.outputs import Output, answer_directly, context
 from isdlc.hook.requests import delegate
 from isdlc.project.errors import Refusal
+from isdlc.workflow import decisions
 from isdlc.workflow.menu import questions
-from isdlc.workflow.steering import decisions
 
 
 def by_own_skill(event: Event, verb: str, reason: str) -> Output:

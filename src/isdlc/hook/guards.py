@@ -89,7 +89,7 @@ def only_a_person(event: Event, verb: str) -> str:
 
 def _gate_unmet(event: Event) -> str:
     from isdlc.gates.blocker import describe_blockers
-    from isdlc.workflow.advancing.advance import advance, gate_check
+    from isdlc.workflow.advance import advance, gate_check
     from isdlc.workflow.state import NO_BUILD
 
     try:

@@ -6,7 +6,6 @@ from isdlc.hosts.drafts import fill_in_test_command
 from isdlc.hosts.init import init
 from isdlc.hosts.placing import Piece, edit_notes, place
 from isdlc.phases.briefs import ASKING, Audience
-from isdlc.project.config import Suite
 from isdlc.project.constitution import constitution_path, is_template
 from isdlc.project.content import filled
 from isdlc.project.errors import Refusal
@@ -14,6 +13,7 @@ from isdlc.project.files import read_text, write_atomic
 from isdlc.project.layout import CONSTITUTION, OVERVIEW, Project
 from isdlc.project.locks import locked
 from isdlc.project.text import inline
+from isdlc.runners.table import by_hand
 from isdlc.scan.stack import overview
 from isdlc.scan.stack.detect import detect
 
@@ -33,9 +33,9 @@ def discover(project: Project) -> Discovery:
         "frameworks": overview.frameworks(project.root, stack.files),
         "layout": [f"{folder} ({count})" for folder, count in overview.layout(stack.files).items()],
         "entry_points": overview.entry_points(project.root, stack.files),
-        "tests": [Suite(found.tests, folder).by_hand for folder, found in stack.suites],
-        "lint": [found.lint for _, found in stack.suites if found.lint],
-        "types": [found.types for _, found in stack.suites if found.types],
+        "tests": list(map(by_hand, stack.suites)),
+        "lint": [found.lint for _, found in stack.checkers if found.lint],
+        "types": [found.types for _, found in stack.checkers if found.types],
     }
     completed = fill_in_test_command(project, stack)
     setup = init(project, ["none"])

@@ -3,12 +3,13 @@
 import json
 import shutil
 
-from isdlc.project.config import Suite, load_config
+from isdlc.project.config import load_config
 from isdlc.project.content import filled
 from isdlc.project.files import read_exact, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, Project
 from isdlc.project.locks import locked
 from isdlc.project.quoting import shell_word
+from isdlc.runners.table import by_hand
 from isdlc.scan.stack.detect import Stack, detect
 
 
@@ -38,12 +39,12 @@ def draft_config(project: Project, stack: Stack) -> str:
         lines = [f"cd {shell_word(folder)} && {line}" if folder else line for folder, line in commands if line]
         return json.dumps(lines if lines[1:] else "".join(lines), ensure_ascii=False)
 
-    suites = [keys(command=found.tests, dir=folder, reports=found.reports) for folder, found in stack.suites]
-    main = (suites or ['command = ""\n'])[0] + keys(paths=[f"!/{folder}/**" for folder in stack.not_tests])
+    suites = [keys(command=suite.command, dir=suite.dir, reports=suite.reports) for suite in stack.suites]
+    main = (suites or ['command = ""\n'])[0] + keys(paths=stack.test_paths)
     values = {
         "tests": "\n[[suites]]\n".join([main, *suites[1:]]),
-        "lint": joined([(folder, found.lint) for folder, found in stack.suites]),
-        "types": joined([(folder, found.types) for folder, found in stack.suites]),
+        "lint": joined([(folder, found.lint) for folder, found in stack.checkers]),
+        "types": joined([(folder, found.types) for folder, found in stack.checkers]),
         "agent": json.dumps("claude" if shutil.which("claude") else "none"),
     }
     return filled(project, "templates/config.toml", **values)
@@ -57,7 +58,7 @@ def draft_constitution(project: Project, stack: Stack) -> str:
         "It is written in {}.": " and ".join(stack.languages[:2]),
         "Code lives in {}.": paths(stack.source_folders, "/"),
         "Tests live in {}.": paths(stack.test_folders, "/"),
-        "The suite runs with {}.": paths([Suite(found.tests, folder).by_hand for folder, found in stack.suites]),
+        "The suite runs with {}.": paths(list(map(by_hand, stack.suites))),
         "Dependencies are declared in {}.": paths(stack.manifests),
         "Follow {}.": paths(stack.guides),
     }

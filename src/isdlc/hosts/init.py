@@ -14,6 +14,7 @@ from isdlc.project.files import read_exact, read_text, write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, LOCAL_SETTINGS, Project
 from isdlc.project.locks import locked
 from isdlc.project.managed import block_in
+from isdlc.runners.table import runner_of
 from isdlc.scan.stack.detect import detect
 
 _IGNORE = f"{HOME}/.gitignore"
@@ -50,10 +51,10 @@ def init(project: Project, hosts: Collection[str] = (), ci: bool = False) -> Set
         if for_claude and install_settings(project):
             written.append(LOCAL_SETTINGS)
     tests = load_config(project).tests
-    notes = [warning for _, found in stack.suites for warning in found.warnings if CONFIG in written]
+    notes = list(stack.warnings) if CONFIG in written else []
     if not tests.command:
         notes.append(f"No test command was found. Set tests.command in {CONFIG} before the first build.")
-    if tests.command and not tests.has_report:
+    if tests.command and not runner_of(tests):
         notes.append("The test command writes no report, so only its exit code can be checked.")
     notes += edit_notes(project, pieces)
     if not load_articles(project):

@@ -13,9 +13,9 @@ from isdlc.project.layout import Project
 from isdlc.project.locks import locked
 from isdlc.project.monorepo import REGISTRY, SELECTION, find_project, registered
 from isdlc.project.toml_files import write_table
+from isdlc.runners.table import MANIFESTS
 from isdlc.scan.files import project_files
 from isdlc.scan.stack.detect import NOT_PRODUCT
-from isdlc.scan.stack.runners import BY_MANIFEST
 
 
 def add_project(top: Project, folder: Path, name: str | None) -> str:
@@ -37,7 +37,7 @@ def add_project(top: Project, folder: Path, name: str | None) -> str:
 
 def scan_projects(top: Project) -> list[str]:
     """Add each folder that has a manifest and is not inside another such folder."""
-    found = {dirname(path) for path in project_files(top.root) if basename(path) in BY_MANIFEST} - {""}
+    found = {dirname(path) for path in project_files(top.root) if basename(path) in MANIFESTS} - {""}
     outermost = [folder for folder in sorted(found) if not any(folder.startswith(f"{other}/") for other in found)]
     return [add_project(top, top.root / folder, None) for folder in outermost if not re.search(NOT_PRODUCT, folder)]
 

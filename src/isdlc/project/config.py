@@ -1,6 +1,7 @@
 """`.isdlc/config.toml`. Every setting has a default."""
 
 import re
+from posixpath import normpath
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -11,7 +12,6 @@ from isdlc.project.toml_files import Section, read_toml
 
 Seconds = Annotated[float, Meta(gt=0, le=7 * 86_400)]
 Count = Annotated[int, Meta(ge=1)]
-_NAMED_RUNNERS = "unittest|node|jest|vitest|mocha|gotest|libtest"
 
 
 class Suite(Section, frozen=True):
@@ -20,22 +20,10 @@ class Suite(Section, frozen=True):
     reports: Annotated[str, Meta(pattern=r"^(?!/)")] = ""  # JUnit files, for a runner that cannot be told where
 
     @property
-    def runner(self) -> str | None:
-        """The placeholder that asks for a report."""
-        found = re.search(rf"\{{(junit|tap|{_NAMED_RUNNERS})\}}", self.command)
-        return found[1] if found else None
-
-    @property
-    def has_report(self) -> bool:
-        return bool(self.runner or self.reports)
-
-    @property
-    def by_hand(self) -> str:
-        """The command without its report options, for a worker to run."""
-        plain = self.command.replace("{unittest}", "-m unittest")
-        plain = re.sub(rf" +(?:-\S*=\S*|> *)\{{(?:junit|tap|coverage)\}}\S*| +\{{(?:{_NAMED_RUNNERS})\}}", "", plain)
-        plain = re.sub(r"\{(junit|tap|coverage)\}", r"\1.isdlc-tmp", plain).removesuffix(" --")
-        return f"cd {self.dir} && {plain}" if self.dir else plain
+    def folder(self) -> str:
+        """As git would write it, and empty for the root."""
+        folder = normpath(self.dir.replace("\\", "/"))
+        return "" if folder == "." else folder
 
 
 class Tests(Suite, frozen=True):

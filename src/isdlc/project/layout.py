@@ -12,6 +12,7 @@ HOME = ".isdlc"
 CONFIG = f"{HOME}/config.toml"
 STATE = f"{HOME}/state.json"
 CACHE = f"{HOME}/cache"
+RUNS = f"{CACHE}/runs"  # the stored results of test runs
 SET_UP = (f"{HOME}/", "docs/isdlc/")
 LOCAL_SETTINGS = ".claude/settings.local.json"
 

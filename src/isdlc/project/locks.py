@@ -1,7 +1,7 @@
 """The locks under which every write is made."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from isdlc.project.errors import Refusal
@@ -10,14 +10,17 @@ from isdlc.project.layout import Project
 _held: set[tuple[int, Path]] = set()  # so that a thread can enter its own lock again
 
 
-@contextmanager
-def locked(project: Project, name: str, wait: float | None = 60) -> Iterator[None]:
+def locked(project: Project, name: str, wait: float | None = 60) -> AbstractContextManager[None]:
     """Hold one of the project's locks. The system frees it if the process dies."""
+    return locked_file(project.cache() / f"{name}.lock", name, wait)
+
+
+@contextmanager
+def locked_file(path: Path, name: str, wait: float | None) -> Iterator[None]:
     import threading
 
     import locket
 
-    path = project.cache() / f"{name}.lock"
     holder = (threading.get_ident(), path)
     if holder in _held:
         yield

@@ -18,6 +18,7 @@ from isdlc.project.git import clean_environment
 _LONGEST_LINE = 20_000_000
 _KEPT_LINES = 20_000
 _GRACE_SECONDS = 2
+_LINGER_SECONDS = 4
 
 
 class Finished(NamedTuple):
@@ -43,8 +44,12 @@ def run(
     environment: Mapping[str, str] | None = None,
     stdin: str = "",
     on_line: Callable[[str], None] = lambda _line: None,
+    is_done: Callable[[], bool] | None = None,
 ) -> Finished:
-    """Run a shell line or an argument list, in a process group of its own."""
+    """Run a shell line or an argument list, in a process group of its own.
+
+    `is_done` is asked now and then. A process that is still there some seconds after a yes is stopped.
+    """
     started = time.monotonic()
     with tempfile.TemporaryFile() as feed:
         feed.write(stdin.encode("utf-8", "replace"))
@@ -66,10 +71,23 @@ def run(
     with _stopped_with_us(child):
         reader.start()
         waiter.start()
-        waiter.join(timeout)
-        timed_out = waiter.is_alive()
+        lingers = _wait(waiter, started + timeout, is_done)
+        timed_out = waiter.is_alive() and not lingers
     reader.join(_GRACE_SECONDS)
-    return Finished(child.wait(), timed_out, time.monotonic() - started, list(lines))
+    exit_code = child.wait()
+    return Finished(0 if lingers else exit_code, timed_out, time.monotonic() - started, list(lines))
+
+
+def _wait(waiter: threading.Thread, deadline: float, is_done: Callable[[], bool] | None) -> bool:
+    """Wait for the process or the deadline. True if it has done its work and does not end."""
+    was_done = False
+    while waiter.is_alive() and (left := deadline - time.monotonic()) > 0:
+        waiter.join(min(left, _LINGER_SECONDS) if is_done else left)
+        if waiter.is_alive() and is_done:
+            if was_done:
+                return True
+            was_done = is_done()
+    return False
 
 
 def _read(stream: IO[bytes], lines: deque[str], on_line: Callable[[str], None]) -> None:

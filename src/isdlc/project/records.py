@@ -18,4 +18,4 @@ def encode(value: object, indent: int | None = None) -> bytes:
 
 
 def decode(data: bytes | str, shape: type[Shape]) -> Shape:
-    return msgspec.convert(json.loads(data), shape)
+    return msgspec.convert(json.loads(data), shape, str_keys=True)

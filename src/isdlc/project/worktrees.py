@@ -18,6 +18,11 @@ def git_folder(root: Path) -> Path:
     return _own_dir(checkout_of(root) or root)
 
 
+def shared_git_folder(root: Path) -> Path:
+    """Where git keeps the objects and refs of all the repository's checkouts."""
+    return _shared_dir(checkout_of(root) or root)
+
+
 def is_linked(root: Path) -> bool:
     """Whether it is in a worktree other than the main one."""
     top = checkout_of(root)
@@ -34,16 +39,6 @@ def same_project_elsewhere(root: Path) -> list[Path]:
     checkouts += [_pointed_at(file).parent for file in sorted(shared.glob("worktrees/*/gitdir"))]
     others = [folder for folder in checkouts if folder != top.resolve()]
     return [folder / root.relative_to(top) for folder in others if (folder / ".git").exists()]
-
-
-def python_path(root: Path) -> dict[str, str]:
-    """Puts this tree ahead of an editable install, which would import the main checkout instead."""
-    folders = [str(folder) for folder in (root / "src", root / "lib") if not (folder / "__init__.py").exists()]
-    return {"PYTHONPATH": os.pathsep.join([*folders, str(root), *filter(None, [os.getenv("PYTHONPATH")])])}
-
-
-def own_code_first(root: Path) -> dict[str, str]:
-    return python_path(root) if is_linked(root) else {}
 
 
 def _own_dir(top: Path) -> Path:

@@ -1,15 +1,19 @@
 """The project's own files, with or without a repository."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from isdlc.project import git
-from isdlc.project.by_products import is_by_product
 from isdlc.project.layout import is_own_document
 from isdlc.project.secrets import has_secret_name
+from isdlc.runners.files import TestFiles, is_by_product
+
+_TESTS = TestFiles(["/testing/**", "/src/testing/**"])
 
 
 def project_files(root: Path) -> list[str]:
@@ -33,3 +37,10 @@ def _walk(root: Path) -> Iterator[str]:
         folders[:] = [name for name in folders if name[0] != "." and not is_by_product(f"{name}/")]
         prefix = Path(folder).relative_to(root)
         yield from ((prefix / name).as_posix() for name in names)
+
+
+@lru_cache(maxsize=200_000)
+def is_test_like(path: str) -> bool:
+    """For ranking, where `testing/` is tests too, and a package's own `test` folder is code that it ships."""
+    is_shipped = re.search(r"(?<!^src)/test/(?:.*/)?(?!test_|conftest)[^/]*\.py$", path) and "tests/" not in path
+    return path in _TESTS and not is_shipped

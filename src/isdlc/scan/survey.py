@@ -10,7 +10,7 @@ from isdlc.backlog.planning import overlaps
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import Project
 from isdlc.project.locks import locked
-from isdlc.scan.kinds import is_test_like
+from isdlc.scan.files import is_test_like
 from isdlc.scan.scope import Scope, scope_of_request
 from isdlc.scan.search.history import History, load_history
 from isdlc.scan.search.index import CodeIndex

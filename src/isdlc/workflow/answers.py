@@ -68,7 +68,7 @@ def unmerged(project: Project) -> dict[str, str]:
     ]
     if not slugs:
         return {}
-    from isdlc.workflow.finishing.branches import unmerged_build  # which `status` seldom needs
+    from isdlc.workflow.branches.finished import unmerged_build  # which `status` seldom needs
 
     builds = (unmerged_build(project, slug) for slug in dict.fromkeys(slugs))
     return {build.evidence.item: build.evidence.branch for build in builds if build}
@@ -116,7 +116,9 @@ def _left_out(build: Build) -> list[str]:
 def _commands(build: Build) -> list[str]:
     if build.phase.writes == "documents" or build.step == "critic":
         return list(build.phase.tools)
-    return [*(suite.by_hand for suite in build.settings.all_suites), *build.check_commands, *build.phase.tools]
+    from isdlc.runners.table import by_hand  # here, since `status` loads no runner
+
+    return [*map(by_hand, build.settings.all_suites), *build.check_commands, *build.phase.tools]
 
 
 def _brief(project: Project, build: Build, part: int = 0) -> str:

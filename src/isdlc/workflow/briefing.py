@@ -5,6 +5,7 @@ from isdlc.phases.briefs import Matter, render_brief
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import REVIEW, Project
 from isdlc.project.text import quoted
+from isdlc.runners.table import by_hand
 from isdlc.workflow.build import Build, diff_name, part_name
 
 
@@ -16,7 +17,7 @@ def brief_for(project: Project, build: Build, part: int = 0) -> str:
     checks = " and ".join(f"`{command}`" for command in build.check_commands)
     flagged = "".join(f"- {note}\n" for note in build.for_reviewer)
     facts = {
-        "test_command": "` and `".join(suite.by_hand for suite in build.settings.all_suites),
+        "test_command": "` and `".join(map(by_hand, build.settings.all_suites)),
         "then_checks": checks and f" Then {checks} must find nothing new.",
         "diff": diff_name(part)
         + (f"` (part {part} of {build.review_parts}; the whole is `{diff_name(0)}" if part else ""),

@@ -7,11 +7,12 @@ from msgspec import Struct, field
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Checkpoints
 from isdlc.phases.definition import Phase, Workflow
+from isdlc.phases.machine import position
 from isdlc.project.config import Config
 from isdlc.project.constitution import Article
 from isdlc.project.layout import CACHE
 
-_RED_RUN = ("test-failing", "run-broken", "run-timeout")
+_RED_RUN = ("test-failing", "test-unknown", "run-broken", "run-timeout")
 
 
 class Approval(Struct, frozen=True):
@@ -82,6 +83,9 @@ class Build(Struct, frozen=True, kw_only=True):
     how_to_name: str = ""  # what the worker does to have one of those committed
     reviewed_tree: str = ""
     review_parts: int = 0
+    seen_red: list[str] = field(default_factory=list)  # named tests, for the board, which runs nothing
+    seen_green: list[str] = field(default_factory=list)
+    seen_tree: str = ""  # on which those were green
 
     @property
     def phases(self) -> tuple[Phase, ...]:
@@ -106,11 +110,12 @@ class Build(Struct, frozen=True, kw_only=True):
 
     @property
     def position(self) -> int:
-        """Computed from what has passed, so that editing a phase's name into the state moves nothing."""
-        for index, phase in enumerate(self.phases):
-            if phase.id not in self.passed or ("red" in phase.checks and not self.checkpoints.red):
-                return index
-        return len(self.phases) - 1
+        """The last phase stays in hand until the work is committed."""
+
+        def has_passed(phase: Phase) -> bool:
+            return phase.id in self.passed and not ("red" in phase.checks and not self.checkpoints.red)
+
+        return min(position(self.phases, has_passed), len(self.phases) - 1)
 
     @property
     def phase(self) -> Phase:

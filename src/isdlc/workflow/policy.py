@@ -4,7 +4,6 @@ import re
 
 from msgspec import Struct
 
-from isdlc.gates.trees.paths import BESIDE_TESTS, TEST_PATTERNS, holding_inline_tests
 from isdlc.project.layout import BACKLOG, CONFIG, CONSTITUTION, EVIDENCE, ITEMS, META, REPORT, REQUIREMENTS, REVIEW
 from isdlc.workflow.build import Build
 
@@ -29,8 +28,13 @@ def writable(build: Build) -> list[str]:
     own = [f"/{ITEMS}/{build.item}/**"]
     if build.phase.writes == "documents":
         return own
-    inline = holding_inline_tests(build.settings)
-    return [*own, *inline, *TEST_PATTERNS, *build.settings.tests.paths, *BESIDE_TESTS]
+    from isdlc.runners import files  # here, since `status` loads no runner
+
+    inline, data = (
+        files.holding_inline_tests(build.settings.all_suites),
+        [f"**/{name}/**" for name in files.DATA_FOLDERS],
+    )
+    return [*own, *inline, *data, *files.test_patterns(build.settings.tests.paths), *files.beside_tests()]
 
 
 def edit_rules(build: Build) -> list[Rule]:

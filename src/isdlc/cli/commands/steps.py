@@ -26,7 +26,7 @@ def next_brief(project: Project, args: Namespace) -> Reply:
     "Do the present phase again, keeping its files", argument("guidance", nargs="*", help="what to do differently")
 )
 def redo(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.steering.going_back import rollback
+    from isdlc.workflow.rollback import rollback
 
     return reply_with(rollback(project, None, " ".join(args.guidance), is_person()), gate_ran=False)
 
@@ -37,21 +37,21 @@ def redo(project: Project, args: Namespace) -> Reply:
     argument("guidance", nargs="*", help="what to do differently"),
 )
 def rollback(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.steering.going_back import rollback
+    from isdlc.workflow.rollback import rollback
 
     return reply_with(rollback(project, args.phase, " ".join(args.guidance), is_person()), gate_ran=False)
 
 
 @command("Stop the build and keep its work")
 def cancel(project: Project, _: Namespace) -> Reply:
-    from isdlc.workflow.steering.cancel import cancel
+    from isdlc.workflow.cancel import cancel
 
     return reply_with(cancel(project))
 
 
 @command("Let a waiting build go on (a person, at a terminal)", argument("--reason", default="", help="why"))
 def approve(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.steering.decisions import approve
+    from isdlc.workflow.decisions import approve
 
     require_person("approve")
     return reply_with(approve(project, args.reason, "a terminal"), gate_ran=False)
@@ -63,7 +63,7 @@ def approve(project: Project, args: Namespace) -> Reply:
     argument("--reason", required=True, help="why; it heads the report"),
 )
 def waive(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.steering.decisions import waive
+    from isdlc.workflow.decisions import waive
 
     require_person("waive")
     return reply_with(waive(project, args.reason, "a terminal", args.only), gate_ran=False)
@@ -74,8 +74,8 @@ def supervise(project: Project, args: Namespace, answer: Answer) -> Answer:
     if not (answer.awaiting and may_prompt(args) and is_person()):
         return answer
     from isdlc.cli import prompts
-    from isdlc.workflow.steering.decisions import approve
-    from isdlc.workflow.steering.going_back import rollback
+    from isdlc.workflow.decisions import approve
+    from isdlc.workflow.rollback import rollback
 
     args.activity.log([("strong", answer.summary), *notes(answer.notes)])
     match prompts.select(f"{answer.awaiting}:", ["Continue", "Redo with guidance"], "Review: stop here while I look"):

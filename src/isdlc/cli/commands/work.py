@@ -15,7 +15,7 @@ from isdlc.cli.reply import FINE, REFUSED, Line, Reply, next_step, notes
 from isdlc.cli.terminal import may_prompt
 from isdlc.project.errors import USAGE_ERROR, Refusal
 from isdlc.project.layout import Project
-from isdlc.workflow.starting.options import Options
+from isdlc.workflow.options import Options
 
 _ITEM = argument(
     "item", nargs="?", metavar="ITEM", help="an item; with --add or --yes, words for a new one", completer=item_names
@@ -67,7 +67,7 @@ def fix(project: Project, args: Namespace) -> Reply:
     *_OPTIONS,
 )
 def upgrade(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.starting.errands import upgrade_item
+    from isdlc.workflow.errands import upgrade_item
 
     return run_workflow(project, args, "upgrade", upgrade_item(project, args.target, args.worktree))
 
@@ -79,14 +79,14 @@ def upgrade(project: Project, args: Namespace) -> Reply:
     *_OPTIONS,
 )
 def test(project: Project, args: Namespace) -> Reply:
-    from isdlc.workflow.starting.errands import tests_item
+    from isdlc.workflow.errands import tests_item
     from isdlc.workflow.test_run import run_tests
 
     if args.action == "generate":
         return run_workflow(project, args, "test-generate", tests_item(project, args.path, args.worktree))
     result = run_tests(project)
     lines: list[Line] = [
-        *(("bad", f"{name}: {why}") for name, why in list(result.failures.items())[:30]),
+        *(("bad", f"{name}: {why}") for name, why in result.failures.items()),
         ("good" if result.passed else "bad", ", ".join(f"{count} {kind}" for kind, count in result.counts.items())),
         *notes(result.notes),
         ("", "Coverage: " + ("not measured" if result.coverage is None else f"{result.coverage:.1f}% of lines")),
@@ -101,9 +101,9 @@ def _options(args: Namespace) -> Options:
 
 
 def run_workflow(project: Project, args: Namespace, workflow: str | None, query: str) -> Reply:
-    from isdlc.workflow.advancing.advance import advance
+    from isdlc.workflow.advance import advance
     from isdlc.workflow.answers import status
-    from isdlc.workflow.starting.start import start
+    from isdlc.workflow.start import start
 
     loop = loop_for(project, args)
     options = _options(args)._replace(workflow=workflow, unattended=bool(loop) or args.unattended)

@@ -8,8 +8,8 @@ from pathlib import PureWindowsPath
 from isdlc.gates.artifacts.markdown import Block
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.subject import Subject
+from isdlc.project.kinds import is_source
 from isdlc.scan.files import project_files
-from isdlc.scan.kinds import is_source
 
 CITATION = r"(?<![\w/.:@-])((?:[\w.-]+/)*[\w.-]+\.[A-Za-z]\w*)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?"
 
@@ -42,12 +42,9 @@ def length_of(subject: Subject, path: str) -> int | None:
     lengths = []
     if len(path) < 255 and file.is_file():
         lengths.append(len(file.read_bytes().splitlines()))
-    if work := subject.work:
-        # What is on disk stands for the work, unless the work is on another branch.
-        base = work.checkpoints.base
-        if not work.is_checked_out or path in work.changes_since(base):
-            versions = (work.source(tree, path) for tree in (base, work.tree))
-            lengths += [len(text.splitlines()) for text in versions if text is not None]
+    # What is on disk stands for the work, unless the work is on another branch.
+    if (work := subject.work) and (work.executor.checkout.tree != work.head or path in work.changes):
+        lengths += [len(text.splitlines()) for text in work.texts(work.base, path) if text is not None]
     return max(lengths, default=None)
 
 
@@ -58,5 +55,5 @@ def _length_by_any_path(subject: Subject, path: str) -> int | None:
         return length
     known = project_files(subject.project.root)
     if work := subject.work:
-        known += work.changes_since(work.checkpoints.base)
+        known += work.changes
     return max((length_of(subject, name) or 0 for name in known if name.endswith(f"/{path}")), default=None)

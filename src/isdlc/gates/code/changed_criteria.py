@@ -7,10 +7,10 @@ from isdlc.gates.artifacts.requirements import criteria_of
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.record import Proven
-from isdlc.gates.runs.results import file_of, leaf
-from isdlc.gates.sources.any_language import fingerprint
 from isdlc.gates.subject import Subject
-from isdlc.gates.trees.versions import Versions
+from isdlc.proof.names import as_test, file_of
+from isdlc.proof.source import find_test
+from isdlc.proof.versions import Versions
 
 
 def proven_now(subject: Subject) -> Proven:
@@ -48,11 +48,8 @@ def _digest(text: str) -> str:
 
 def _digest_of_test(versions: Versions, test: str) -> str:
     """Of its body where that can be found, and otherwise of its whole file."""
-    own = versions.source(versions.tree, file_of(test))
-    if own is not None:
-        return _digest(fingerprint(own, test) or fingerprint(own, leaf(test)) or own)
-    for path in versions.changes_since(versions.checkpoints.base):
-        source = versions.source(versions.tree, path)
-        if body := fingerprint(source, f"{path}::{test}") or fingerprint(source, leaf(test)):
-            return _digest(body)
-    return _digest(test)
+    own = versions.trees.read(versions.head, file_of(test))
+    for path in versions.changes_since(versions.base) if own is None else [file_of(test)]:
+        if found := find_test(path, versions.trees.read(versions.head, path), as_test(test).name):
+            return _digest(" ".join(found.fingerprint))
+    return _digest(test if own is None else own)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from isdlc.backlog.meta import Meta, read_meta
 from isdlc.gates.artifacts.citations import CITATION
 from isdlc.gates.artifacts.markdown import sections
-from isdlc.gates.artifacts.strategy import read_strategy
 from isdlc.gates.blocker import WAIVE, Blocker
-from isdlc.gates.code.coverage import source_hits
-from isdlc.gates.code.red import red_run, state_of
+from isdlc.gates.code.coverage import source_hits, tree_to_measure
+from isdlc.gates.code.tests import proof_of_tests
 from isdlc.gates.subject import Subject
+from isdlc.project.kinds import is_manifest
 from isdlc.project.layout import IMPACT
-from isdlc.scan.kinds import is_manifest
 from isdlc.scan.stack.dependency import installed_version
 
 
@@ -24,20 +23,18 @@ def check_cause(subject: Subject) -> Iterator[Blocker]:
 
 def check_reproduced(subject: Subject) -> Iterator[Blocker]:
     """A test that does not load has shown nothing about the bug."""
-    work = subject.code
-    if not any(state_of(work, red_run(work, name), name) == "failed" for name in read_strategy(subject).named):
+    if not any(seen.ran_red for seen in proof_of_tests(subject).named.values()):
         fix = f"Have it use only what exists today, so that it runs and fails on the bug. {WAIVE}"
         yield Blocker("not-reproduced", "No named test was seen to run and fail.", fix, "the bug")
 
 
 def check_coverage_gain(subject: Subject) -> Iterator[Blocker]:
     work = subject.code
-    if not any(
-        outcome == "passed" and test not in work.baseline.tests for test, outcome in work.run(work.tree).tests.items()
-    ):
+    old_tests = work.run(work.base).results
+    if not any(result.outcome == "passed" and result.test not in old_tests for result in work.run(work.head).tests):
         yield Blocker("no-new-tests", "No new test passes.", "Add tests for the lines in uncovered.md.")
         return
-    before, after = (source_hits(work, tree) for tree in (work.checkpoints.base, work.tree))
+    before, after = (source_hits(work, tree) for tree in (work.base, tree_to_measure(work)))
     # Only lines that were measured before count, or widening the measurement would pass for new coverage.
     was, now = (
         sum(hits.get(file, {}).get(line, False) for file, lines in before.items() for line in lines)
@@ -53,7 +50,7 @@ def check_upgraded(subject: Subject) -> Iterator[Blocker]:
     work = subject.code
     target = (read_meta(subject.folder) or Meta({})).table("upgrade")
     name, before = str(target.get("name")), target.get("installed")
-    if not any(map(is_manifest, work.changes_since(work.checkpoints.base))):
+    if not any(map(is_manifest, work.changes)):
         yield Blocker("not-upgraded", "No manifest or lock file has changed.", f"Declare the new version of {name}.")
     elif before and installed_version(subject.project.root, name) == before:
         message = f"{name} {before} is still what is installed, so the tests would prove nothing."

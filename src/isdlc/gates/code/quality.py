@@ -8,20 +8,19 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from isdlc.gates.blocker import NOT_YOURS, RERUN, WAIVE, Blocker
+from isdlc.gates.code.tool_settings import CHECKERS, changed_settings
 from isdlc.gates.subject import Subject
-from isdlc.project.process import Finished
+from isdlc.gates.work import Work
+from isdlc.project.layout import BACKLOG, HOME, ITEMS
 from isdlc.project.text import counted, some
+from isdlc.proof.versions import scripts_in
+from isdlc.runners.results import Run
 
 _LOCATED = r"[\w-]\.\w+[:(]\[?\d+"  # file:line, as compilers and linters print it
-_SILENCER = r"(?m)^\+.*?(noqa|type: ignore|pragma: no cover|eslint-disable|@ts-(?:ignore|nocheck)|nolint|#!?\[allow)"
+_OUR_DOCUMENTS = rf"{ITEMS}/|{BACKLOG}|{HOME}/"
 
 
 def check_lint(subject: Subject) -> Iterator[Blocker]:
-    work = subject.code
-    if silencers := re.findall(_SILENCER, work.trees.patch(work.checkpoints.base, work.tree, "-U0")):
-        subject.note_fact(
-            f"The change silences checks in {counted(len(silencers), 'place')}: {some(sorted({*silencers}))}."
-        )
     return _check_all(subject, "lint")
 
 
@@ -39,7 +38,7 @@ def _check_all(subject: Subject, kind: Literal["lint", "types"]) -> Iterator[Blo
 
 def check_rules(subject: Subject) -> Iterator[Blocker]:
     """The constitution's checkable rules."""
-    changed = [*subject.code.changes_since(subject.code.checkpoints.base), *subject.changed_set_up]
+    changed = [*subject.code.changes, *subject.changed_set_up]
     for article in subject.articles:
         for path in GitIgnoreSpec.from_lines(article.protected).match_files(changed):
             message = f'{path} is protected by the constitution\'s "{article.title}".'
@@ -55,14 +54,15 @@ def check_required(subject: Subject, command: str) -> Iterator[Blocker]:
 
 def _check(subject: Subject, name: str, command: str, kind: str) -> Iterator[Blocker]:
     subject.measured[name] = "not measured"
-    work, base = subject.code, subject.code.checkpoints.base
-    rules = work.settings_changed(base, "quality")
-    done = work.check(command, work.trees.restore(work.tree, base, rules))
+    work = subject.code
+    scripts = [script for script in scripts_in(command) if work.changes.get(script, "A") != "A"]
+    rules = [*changed_settings(work, CHECKERS), *scripts]
+    done = _run(work, command, work.trees.restore(work.head, work.base, rules))
     if not done.exit_code:
         subject.measured[name] = "passed"
         return
-    before, shown = work.check(command, base), done.tail()
-    if before.exit_code and done.ran:
+    before, shown = _run(work, command, work.base), "\n".join(done.output[-25:]).strip()
+    if before.exit_code and not done.fault:
         old = Counter(map(_unplaced, _faults(before)))
         new = Counter(map(_unplaced, _faults(done))) - old
         if not old and not new and kind != "required":
@@ -78,8 +78,16 @@ def _check(subject: Subject, name: str, command: str, kind: str) -> Iterator[Blo
     yield Blocker(f"{kind}-failing", f"`{command}` fails{frozen}:\n{shown}".strip(), fix, name)
 
 
-def _faults(done: Finished) -> list[str]:
-    return [line for line in done.lines if re.search(_LOCATED, line)]
+def _run(work: Work, command: str, tree: str) -> Run:
+    """A formatter may object to our own documents, which are no part of the work."""
+    run = work.executor.run_command(command, tree)
+    if run.exit_code and re.search(_OUR_DOCUMENTS, "\n".join(run.output)):
+        return work.executor.run_command(command, tree, bare=True)
+    return run
+
+
+def _faults(run: Run) -> list[str]:
+    return [line for line in run.output if re.search(_LOCATED, line)]
 
 
 def _unplaced(fault: str) -> str:

@@ -11,8 +11,8 @@ import msgspec
 from tantivy import Document
 
 from isdlc.project.files import MEGABYTE, write_atomic
-from isdlc.scan.files import project_files
-from isdlc.scan.kinds import is_test_like, is_worth_reading
+from isdlc.project.kinds import is_worth_reading
+from isdlc.scan.files import is_test_like, project_files
 from isdlc.scan.search import symbols
 from isdlc.scan.search.table import Table
 from isdlc.scan.search.words import unhumped

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from posixpath import basename, splitext
 
-from isdlc.scan.kinds import is_source
+from isdlc.project.kinds import is_source
 from isdlc.scan.search.index import CodeIndex
 from isdlc.scan.search.request import Request, Signals
 

@@ -8,7 +8,8 @@ from posixpath import basename, splitext
 
 from tantivy import Query
 
-from isdlc.scan.kinds import is_source, is_test_like, tested_name
+from isdlc.project.kinds import is_source, tested_name
+from isdlc.scan.files import is_test_like
 from isdlc.scan.search.index import CodeIndex
 from isdlc.scan.search.mentions import named_files
 from isdlc.scan.search.request import Request, Signals

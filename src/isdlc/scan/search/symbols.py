@@ -4,16 +4,18 @@ import re
 from posixpath import dirname, normpath, splitext
 from typing import NamedTuple
 
+from isdlc.project.kinds import LANGUAGES
+from isdlc.project.syntax import GRAMMARS, parse
+
 _SCRIPT = ("function_declaration", "method_definition", "class_declaration", "generator_function_declaration")
 _TYPED = (*_SCRIPT, "interface_declaration", "type_alias_declaration", "enum_declaration", "abstract_class_declaration")
-_GRAMMARS = {
-    ".py": ("python", ("function_definition", "class_definition")),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), ("javascript", (*_SCRIPT, "variable_declarator"))),
-    **dict.fromkeys((".ts", ".mts", ".cts"), ("typescript", (*_TYPED, "variable_declarator"))),
-    ".tsx": ("tsx", (*_TYPED, "variable_declarator")),
-    ".go": ("go", ("function_declaration", "method_declaration", "type_spec")),
-    ".rs": ("rust", ("function_item", "struct_item", "enum_item", "trait_item", "macro_definition")),
-    ".java": ("java", ("method_declaration", "class_declaration", "interface_declaration", "enum_declaration")),
+_KINDS = {
+    "python": ("function_definition", "class_definition"),
+    "javascript": (*_SCRIPT, "variable_declarator"),
+    **dict.fromkeys(("typescript", "tsx"), (*_TYPED, "variable_declarator")),
+    "go": ("function_declaration", "method_declaration", "type_spec"),
+    "rust": ("function_item", "struct_item", "enum_item", "trait_item", "macro_definition"),
+    "java": ("method_declaration", "class_declaration", "interface_declaration", "enum_declaration"),
 }
 
 
@@ -25,12 +27,11 @@ class Definition(NamedTuple):
 
 
 def definitions(path: str, text: str) -> list[Definition]:
-    from ast_grep_py import SgRoot
-
-    if not (grammar := _GRAMMARS.get(splitext(path)[1])):
+    kinds = _KINDS.get(GRAMMARS.get(splitext(path)[1], ""))
+    if not (kinds and (root := parse(path, text))):
         return []
     spans = []
-    for node in SgRoot(text, grammar[0]).root().find_all(any=[{"kind": kind} for kind in grammar[1]]):
+    for node in root.find_all(any=[{"kind": kind} for kind in kinds]):
         name, place = node.field("name"), node.range()
         if name and (node.kind() != "variable_declarator" or place.start.column <= len("export const ")):
             spans.append((name.text(), place.start.line, place.end.line + 1))
@@ -65,7 +66,7 @@ def imported(path: str, text: str) -> set[str]:
             return declared | {"/".join(parts[:cut]) for parts in used for cut in range(1, len(parts) + 1)}
         case ".java":
             return {name.replace(".", "/") for name in re.findall(r"import (?:static )?([\w.]+)", text)}
-        case suffix if suffix in _GRAMMARS:
+        case suffix if suffix in LANGUAGES:
             relative = re.findall(r"""(?:from|import|require)\s*\(?['"](\.[^'"]*)""", text)
             return {re.sub(r"\.[cm]?[jt]sx?$", "", normpath(f"{folder or '.'}/{name}")) for name in relative}
     return set()

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from isdlc.project.kinds import is_manifest, is_source
+from isdlc.runners.interpreters import ask_python, interpreters
 from isdlc.scan.files import project_files
-from isdlc.scan.kinds import is_manifest, is_source
-from isdlc.scan.stack.interpreters import ask_python, interpreters
 
 
 def name_of(target: str) -> str:

@@ -6,18 +6,14 @@ from pathlib import Path
 from posixpath import dirname, splitext
 from typing import NamedTuple
 
-from isdlc.scan.files import project_files
-from isdlc.scan.kinds import LANGUAGES, is_source, is_test_like
-from isdlc.scan.stack import runners
-from isdlc.scan.stack.runners import BY_MANIFEST, Commands
+from msgspec.structs import replace
 
-_LANGUAGES_OF = {
-    runners.python: ("Python",),
-    runners.javascript: ("JavaScript", "TypeScript"),
-    runners.go: ("Go",),
-    runners.rust: ("Rust",),
-    runners.maven: ("Java",),
-}
+from isdlc.project.config import Suite
+from isdlc.project.kinds import LANGUAGES, is_source
+from isdlc.runners.table import MANIFESTS, detect_suites
+from isdlc.scan.files import is_test_like, project_files
+from isdlc.scan.stack.checkers import BY_LANGUAGE, Checkers
+
 NOT_PRODUCT = r"(?:^|/)(?:docs?|examples?|tests?|fixtures|benchmarks?|vendor|types|\.\w+)(?:/|$)"
 
 
@@ -29,7 +25,14 @@ class Stack(NamedTuple):
     not_tests: list[str]  # folders named `test` that are part of the product
     manifests: list[str]
     guides: list[str]
-    suites: list[tuple[str, Commands]]  # with the folder of each; the main one first
+    suites: list[Suite]  # the main one first
+    checkers: list[tuple[str, Checkers]]  # with the folder of each
+    warnings: list[str]
+
+    @property
+    def test_paths(self) -> list[str]:
+        """For the setting of that name."""
+        return [f"!/{folder}/**" for folder in self.not_tests]
 
 
 def detect(root: Path) -> Stack:
@@ -39,7 +42,7 @@ def detect(root: Path) -> Stack:
     folders = _by_count([path.partition("/")[0] for path in sources if "/" in path and not path.endswith(".d.ts")])
     packages = {dirname(path) for path in sources if path.endswith("/__init__.py")}
     with_tests = {path.rpartition("/test/")[0] for path in sources if re.search(r"/test/(.*/)?test_", path)}
-    return Stack(
+    stack = Stack(
         files,
         languages,
         [name for name in folders if not re.search(NOT_PRODUCT, name)][:4],
@@ -47,37 +50,44 @@ def detect(root: Path) -> Stack:
         sorted(
             f"{name}/test"
             for name in packages - with_tests
-            if f"{name}/test" in packages and not is_test_like(f"{name}/")
+            if f"{name}/test" in packages and not is_test_like(f"{name}/__init__.py")
         ),
-        [name for name in (*BY_MANIFEST, "setup.cfg", "requirements.txt") if name in files],
+        [name for name in (*MANIFESTS, "setup.cfg", "requirements.txt") if name in files],
         [path for path in files if path.upper().startswith(("CONTRIBUTING.", "AGENTS.MD"))],
-        _suites(root, files, languages),
+        [],
+        [],
+        [],
     )
-
-
-def _suites(root: Path, files: list[str], languages: list[str]) -> list[tuple[str, Commands]]:
-    """One for each kind of manifest at the root, or else one folder down. All but the main one must have tests."""
-    places = {
-        (folder, BY_MANIFEST[name]): None
-        for folder, _, name in (path.rpartition("/") for path in files)
-        if name in BY_MANIFEST and "/" not in folder and not re.search(NOT_PRODUCT, folder)
-    }
-    if languages[:1] == ["Python"] and not any(kind is runners.python for _, kind in places):
-        places["", runners.python] = None
-
-    def prominence(place: tuple[str, object]) -> int:
-        spoken = next(names for kind, names in _LANGUAGES_OF.items() if kind is place[1])
-        return next((rank for rank, language in enumerate(languages) if language in spoken), len(languages))
-
-    suites: list[tuple[str, Commands]] = []
-    for folder, kind in sorted((p for p in places if not p[0] or ("", p[1]) not in places), key=prominence):
+    for folder, spoken in _places(files, languages):
         prefix = folder and f"{folder}/"
         inside = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
-        own = (path for path in inside if LANGUAGES.get(splitext(path)[1]) in _LANGUAGES_OF[kind])
-        if not suites or any(re.search(r"(?i)test|spec|\.rs$", path) for path in own):
-            found = kind(root / folder, inside)
-            suites += [(folder, found), *((folder, Commands(command)) for command in found.more)]
-    return suites
+        own = (path for path in inside if LANGUAGES.get(splitext(path)[1]) in spoken)
+        if stack.suites and not any(re.search(r"(?i)test|spec|\.rs$", path) for path in own):
+            continue  # all but the main one must have tests
+        found = detect_suites(root / folder, inside, spoken)
+        checkers = BY_LANGUAGE[spoken[0]](root / folder, inside) if spoken[0] in BY_LANGUAGE else Checkers()
+        stack.suites.extend(replace(suite, dir=(prefix + suite.dir).rstrip("/")) for suite in found.suites)
+        stack.checkers.append((folder, checkers))
+        stack.warnings.extend([*checkers.warnings, *found.warnings])
+    return stack
+
+
+def _places(files: list[str], languages: list[str]) -> list[tuple[str, tuple[str, ...]]]:
+    """A folder and its languages for each kind of manifest, at the root or else one down. The main one is first."""
+    places = {
+        (folder, MANIFESTS[name]): None
+        for folder, _, name in (path.rpartition("/") for path in files)
+        if name in MANIFESTS and "/" not in folder and not re.search(NOT_PRODUCT, folder)
+    }
+    if languages[:1] == ["Python"] and not any("Python" in spoken for _, spoken in places):
+        places["", ("Python",)] = None
+
+    def prominence(place: tuple[str, tuple[str, ...]]) -> int:
+        return next((rank for rank, language in enumerate(languages) if language in place[1]), len(languages))
+
+    return sorted(
+        ((folder, spoken) for folder, spoken in places if not folder or ("", spoken) not in places), key=prominence
+    )
 
 
 def _by_count(names: list[str]) -> list[str]:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
 
-from isdlc.scan.kinds import is_manifest, is_source, is_test_like
+from isdlc.project.kinds import is_manifest, is_source
+from isdlc.scan.files import is_test_like
 
 _FRAMEWORKS = (
     "django flask fastapi starlette sqlalchemy celery click typer pydantic numpy pandas torch "

@@ -6,10 +6,10 @@ from pathlib import Path
 from isdlc.gates.blocker import WAIVE, Blocker
 from isdlc.gates.work import Work
 from isdlc.project import git
-from isdlc.project.by_products import is_by_product
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
 from isdlc.project.uncommitted import Uncommitted, operation_under_way, read_index, uncommitted
+from isdlc.runners.files import is_by_product
 
 
 def half_done(root: Path, now: Uncommitted) -> Blocker | None:
@@ -28,7 +28,7 @@ def half_done(root: Path, now: Uncommitted) -> Blocker | None:
 
 def check_submodules(work: Work, submodules: list[str]) -> Iterator[Blocker]:
     """A commit records only a submodule's commit, so a fresh clone has neither its edits nor an unpushed commit."""
-    root, changed = work.project.root, work.changes_since(work.checkpoints.base)
+    root, changed = work.project.root, work.changes
     for path in submodules:
         if not (root / path / ".git").exists():
             continue

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from isdlc.gates.blocker import NOT_YOURS
-from isdlc.gates.trees.tree import Trees
 from isdlc.project import git
 from isdlc.project.errors import Refusal
 from isdlc.project.layout import CONFIG, ITEMS, Project
 from isdlc.project.stamps import content_digest
 from isdlc.project.text import some
+from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
 from isdlc.workflow.commit.messages import CONVENTIONAL, PLAIN, Topic, compose, template_for
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from isdlc.gates.artifacts.impact import planned
 from isdlc.gates.artifacts.strategy import strategy_of
-from isdlc.gates.runs.results import file_of
 from isdlc.gates.subject import Subject, Unreadable
 from isdlc.phases.definition import Workflow, load_workflow
 from isdlc.phases.steps import load_steps
 from isdlc.project.layout import DRAFT, EVIDENCE, IMPACT, ITEMS, META, NEW_FILES, REPORT
+from isdlc.proof.names import file_of
 
 # What the engine and the briefs put in an item's folder, beyond what the phases and steps declare.
 _DOCUMENTS = (

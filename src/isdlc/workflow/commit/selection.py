@@ -7,16 +7,15 @@ from typing import NamedTuple
 from isdlc.gates.blocker import Blocker
 from isdlc.gates.private import PRIVATE, needs_a_person, why_private
 from isdlc.gates.subject import Subject
-from isdlc.gates.trees.tree import Trees
-from isdlc.gates.trees.versions import is_beside_tests, test_files
 from isdlc.project import git
-from isdlc.project.by_products import is_by_product
+from isdlc.project.kinds import is_source
 from isdlc.project.layout import is_own_document
 from isdlc.project.set_up import is_installed
 from isdlc.project.stamps import content_digest
 from isdlc.project.text import some
+from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import Index, Uncommitted, read_index, uncommitted_in
-from isdlc.scan.kinds import is_source
+from isdlc.runners.files import DOCUMENTS, TestFiles, beside_tests, holding_inline_tests, is_among, is_by_product
 from isdlc.workflow.build import Build
 from isdlc.workflow.commit.record import Record
 
@@ -69,7 +68,7 @@ class _Selector:
         self._now = now
         self._record = Record(subject, build.workflow)
         self._trees = Trees(self._root)
-        self._is_test = test_files(build.settings).match_file
+        self._test_files = TestFiles(build.settings.tests.paths)
         self._left_alone = set(self._marks.left_alone)
         self._committed = self._trees.changes(self._marks.start, self._trees.of_commit("HEAD"))
         self._blockers: list[Blocker] = []
@@ -117,7 +116,7 @@ class _Selector:
         if path in self._marks.ignored or path.startswith(self._ignored_folders):
             return self._held_back(path, _IGNORED_BEFORE)
         is_nested_repository = path.endswith("/")
-        if is_nested_repository or not (self._record.covers(path) or self._is_test(path) or self._was_moved(path)):
+        if is_nested_repository or not (self._record.covers(path) or path in self._test_files or self._was_moved(path)):
             return UNNAMED
         return self._why_private(path)
 
@@ -138,10 +137,15 @@ class _Selector:
         if "review" in phase.checks and build.reviewed_tree:
             return path not in self._trees.changes(self._marks.start, build.reviewed_tree)
         so_far = {earlier.writes for earlier in build.phases[: build.position + 1]}
-        if "code" in so_far or ("tests" in so_far and is_beside_tests(build.settings, path)):
+        if "code" in so_far or ("tests" in so_far and self._goes_with_tests(path)):
             return False
         # With no plan to go by, an edit to the source may be the implementation, which the gate refuses this early.
-        return self._record.has_plan or not is_source(path) or self._is_test(path)
+        return self._record.has_plan or not is_source(path) or path in self._test_files
+
+    def _goes_with_tests(self, path: str) -> bool:
+        """Whether a phase that writes only tests may have reason to edit this file."""
+        beside = [*beside_tests(), *holding_inline_tests(self._build.settings.all_suites)]
+        return path in self._test_files or (is_among(path, beside) and not is_among(path, DOCUMENTS))
 
     def _why_not_document(self, path: str, is_new: bool) -> str | None:
         if self._marks.waives(PRIVATE, path):
@@ -155,7 +159,7 @@ class _Selector:
 
     def _why_private(self, path: str) -> str | None:
         why = why_private(
-            self._root, path, self._is_test(path), lambda: self._trees.read(self._marks.start, path) or ""
+            self._root, path, path in self._test_files, lambda: self._trees.read(self._marks.start, path) or ""
         )
         return why and self._held_back(path, why)
 

@@ -1,0 +1,133 @@
+"""A pytest plugin that writes an event for each test, and can pick the tests to run.
+
+It runs under the project's own interpreter and pytest, which may both be old.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+import pytest
+
+
+def pytest_addoption(parser: Any) -> None:
+    parser.addoption("--isdlc-events")
+    parser.addoption("--isdlc-only")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: Any) -> None:
+    # One failure, or one file that does not import, must not hide the other tests.
+    config.option.maxfail = 0
+    config.option.continue_on_collection_errors = True
+    if not hasattr(config, "workerinput"):  # xdist's workers send their reports to the main process
+        config.pluginmanager.register(Reporter(config))
+
+
+def identity(config: Any, nodeid: str) -> dict[str, Any]:
+    path, _, rest = nodeid.partition("::")
+    name, bracket, parameters = rest.partition("[")
+    start = config.invocation_params.dir
+    file = os.path.relpath(os.path.join(str(config.rootdir), path), str(start)).replace(os.sep, "/")
+    return {"file": file, "name": name.split("::") if name else [], "case": bracket + parameters}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
+    if not config.option.isdlc_only:
+        return
+    with open(config.option.isdlc_only, encoding="utf-8") as file:
+        wanted = json.load(file)
+    families = {(file, tuple(name)) for file, name in wanted["only"]}
+
+    def is_wanted(item: Any) -> bool:
+        test = identity(config, item.nodeid)
+        is_asked = (test["file"], ()) in families or (test["file"], tuple(test["name"])) in families
+        return is_asked and "::".join([test["file"], *test["name"]]) + test["case"] not in wanted["crashers"]
+
+    items[:] = filter(is_wanted, items)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: Any, call: Any) -> Any:
+    report = (yield).get_result()
+    if call.excinfo:
+        path = os.path.basename(item.nodeid.partition("::")[0])
+        lines = [entry.lineno + 1 for entry in call.excinfo.traceback if os.path.basename(str(entry.path)) == path]
+        report.isdlc_line = lines[0] if lines else 0
+
+
+def reason(report: Any) -> str:
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        return str(crash.message)
+    lines = str(report.longrepr).strip().splitlines()
+    return ([line[1:] for line in lines if line.startswith("E ")][-1:] or lines[-1:] or [""])[0]
+
+
+class Reporter:
+    def __init__(self, config: Any) -> None:
+        self.config = config
+        self.file = open(config.option.isdlc_events, "a", encoding="utf-8")  # noqa: SIM115
+        self.outcomes: dict[str, dict[str, Any]] = {}
+        self.is_listed = False
+
+    def write(self, **event: Any) -> None:
+        self.file.write(json.dumps(event) + "\n")
+        self.file.flush()
+
+    def record(self, nodeid: str, **event: Any) -> None:
+        self.write(key=nodeid, **identity(self.config, nodeid), **event)
+
+    def list_tests(self, nodeids: list[str]) -> None:
+        if nodeids and not self.is_listed:
+            self.is_listed = True
+            for nodeid in nodeids:
+                self.record(nodeid, outcome="collected")
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self.list_tests([item.nodeid for item in session.items])
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self.list_tests(ids)
+
+    def pytest_collectreport(self, report: Any) -> None:
+        file = identity(self.config, report.nodeid)["file"]
+        if report.failed:
+            self.write(outcome="load-error", file=file, message=reason(report))
+        elif report.skipped:
+            self.write(key=file, outcome="skipped", file=file)
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.outcomes[nodeid] = {"outcome": "started"}
+        self.record(nodeid, outcome="started")
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        failure = {"outcome": "failed", "message": report.failed and reason(report)}
+        failure["line"] = getattr(report, "isdlc_line", 0)
+        context: Any = getattr(report, "context", None)
+        if hasattr(context, "kwargs"):  # a subtest
+            if report.failed:
+                test = identity(self.config, report.nodeid)
+                test["case"] += f"[({context.msg or ''} {dict(context.kwargs)})]"
+                self.write(**test, **failure, part=True)
+            return
+        so_far = self.outcomes.setdefault(report.nodeid, {"outcome": "started"})
+        if report.failed and so_far["outcome"] != "failed":
+            so_far.update(failure)
+        elif so_far["outcome"] == "started" and (report.skipped or (report.passed and report.when == "call")):
+            so_far["outcome"] = report.outcome
+        if report.when != "setup" or not report.passed:
+            self.record(report.nodeid, **so_far)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_unconfigure(self) -> None:
+        if self.file.tell():  # with nothing said, the session may never have begun
+            self.write(outcome="end")
+        self.file.close()
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            self.write(outcome="end")

@@ -1,1 +1,0 @@
-"""Readers of test runners' reports. Each adds what one file holds to a report, with paths from `root`."""

@@ -1,1 +1,0 @@
-"""Running a suite, and keeping what it showed."""

@@ -1,1 +1,0 @@
-"""What can be told about a test from its source, without running it."""

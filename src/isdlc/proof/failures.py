@@ -1,0 +1,138 @@
+"""Tests that fail on the new code. An old failure excuses only itself, and only where tests are told apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from isdlc.project.text import counted, some
+from isdlc.proof.model import Finding
+from isdlc.proof.names import means
+from isdlc.proof.trial import Trial
+from isdlc.runners.results import EVERYTHING, Result, Run, TestId
+
+_MEND = "Mend the code."
+
+
+def check_failures(trial: Trial) -> Iterator[Finding]:
+    trial.head = head = trial.without_flakes(trial.head, lambda run: _new_failures(trial, run).keys())
+    failing = _new_failures(trial, head)
+    for test in innermost(failing):
+        result = head.results[test]
+        yield Finding(
+            code="test-failing",
+            level="blocker",
+            message=f"{test} fails{failing[test]}: {result.message}",
+            fix=_MEND,
+            path=test.file or None,
+            line=result.line or None,
+            witness=trial.witness(test),
+        )
+    unloaded = [place for place in head.load_errors if not _did_not_load_before(trial, place)]
+    for place in unloaded:
+        yield Finding(
+            code="test-failing",
+            level="blocker",
+            message=f"{'The code' if place == EVERYTHING else place} does not load: {head.load_errors[place]}",
+            fix=_MEND,
+            path=None if place == EVERYTHING else place,
+            witness=trial.witness(_some_test_in(trial.base, place)),
+        )
+    yield from _check_ended(head)
+    if EVERYTHING in head.load_errors and EVERYTHING not in unloaded:
+        message = f"The code does not load, on the base either: {head.load_errors[EVERYTHING]}"
+        yield Finding(code="run-broken", level="unknown", message=message, fix="Install or mend what it needs.")
+    tolerated = [str(test) for test in innermost(head.failures) if test not in failing]
+    if tolerated := sorted([*tolerated, *(place for place in head.load_errors if place not in unloaded)]):
+        trial.tolerated = tolerated
+        when = "before the build" if trial.claim.kind == "build" else "on the base"
+        trial.note(f"{counted(len(tolerated), 'test')} failed {when} and still do: {some(tolerated)}.")
+
+
+def innermost(tests: dict[TestId, str] | dict[TestId, Result]) -> list[TestId]:
+    """Without the tests that fail only because a subtest of theirs does."""
+    parents = {test._replace(name=test.name[:-1], case="") for test in tests if test.name}
+    parents |= {test._replace(case=test.case.rpartition("[(")[0]) for test in tests if "[(" in test.case}
+    return [test for test in tests if test not in parents]
+
+
+def _new_failures(trial: Trial, run: Run) -> dict[TestId, str]:
+    """Each failure that the base does not excuse, with how it differs if it is an old one. A pass needs no base."""
+    failing = {}
+    # Twins are told apart only by their order, which a new one shifts, so their failures are paired by message.
+    old_messages: dict[TestId, Counter[str]] = {}
+    for test, result in run.failures.items():
+        before = trial.base.failures.get(test)
+        is_twin = any(
+            "[#" in other.case for other in (*run.families[test.family], *trial.base.families.get(test.family, ()))
+        )
+        if test in run.exit_code_only or not trial.claim.tolerates_old_failures or _is_named(trial, test):
+            failing[test] = ""
+        elif is_twin:
+            if test.family not in old_messages:
+                twins = (trial.base.failures.get(twin) for twin in trial.base.families.get(test.family, ()))
+                old_messages[test.family] = Counter(_gist(twin.message) for twin in twins if twin)
+            old_messages[test.family][_gist(result.message)] -= 1
+            failing |= {test: ""} if old_messages[test.family][_gist(result.message)] < 0 else {}
+        elif not before:
+            failing[test] = ""
+        elif _fails_earlier(trial, before, result):
+            failing[test] = " at an earlier point than it did before"
+    return failing
+
+
+def _is_named(trial: Trial, test: TestId) -> bool:
+    return any(means(name, test) for name in trial.claim.named)
+
+
+def _gist(message: str) -> str:
+    """Without the addresses, durations and temporary folders that differ between runs of one failure."""
+    return re.sub(r"0x[0-9a-f]+|\d+\.\d+ ?m?s\b|\S*(?:/tmp|pytest-of-)\S*", "", message)
+
+
+def _fails_earlier(trial: Trial, before: Result, now: Result) -> bool:
+    line = _line_now(trial, before)
+    if line and now.line and now.line != line:
+        return now.line < line
+    # On one line, an error comes before the assertion that it keeps from being made.
+    was, is_now = (
+        re.match(r"(?i)\W*(?:\w+: )?(?:assert|expect|failed\b)|.*Assertion", one.message) for one in (before, now)
+    )
+    return bool(was and not is_now and re.match(r"[\w.]*(?:Error|Exception)\b", now.message))
+
+
+def _line_now(trial: Trial, before: Result) -> int:
+    """Where the line of an old failure has moved to, or 0 if it is gone."""
+    file = before.test.file
+    if not before.line or file not in trial.versions.changes_since(trial.change.base):
+        return before.line
+    old, new = ((text or "").split("\n") for text in trial.versions.texts(trial.change.base, file))
+    for start, moved_to, size in SequenceMatcher(None, old, new).get_matching_blocks():
+        if start < before.line <= start + size:
+            return before.line - start + moved_to
+    return 0
+
+
+def _did_not_load_before(trial: Trial, place: str) -> bool:
+    """A file may fail to load after some of its tests have run, and those must still run."""
+    if place not in trial.base.load_errors or not trial.claim.tolerates_old_failures:
+        return False
+    return all(test in trial.head.results for test in trial.base.results if test.lies_in(place))
+
+
+def _some_test_in(run: Run, place: str) -> TestId | None:
+    inside = next((test for test in run.results if test.file == place), None)
+    return inside and TestId(inside.suite, place)
+
+
+def _check_ended(head: Run) -> Iterator[Finding]:
+    fix = "Mend what stops the runner."
+    if unknown := [str(result.test) for result in head.tests if result.outcome == "unknown"]:
+        message = (
+            f"{counted(len(unknown), 'test')} did not run to the end, since the runner stopped: {some(unknown, 5)}."
+        )
+        yield Finding(code="test-unknown", level="unknown", message=message, fix=fix)
+    elif head.unfinished:
+        yield Finding(
+            code="test-unknown", level="unknown", message=" ".join(dict.fromkeys(head.unfinished.values())), fix=fix
+        )

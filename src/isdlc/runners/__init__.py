@@ -1,0 +1,1 @@
+"""Test runners. Each is one module here and one entry in `table.py`."""

@@ -1,1 +1,0 @@
-"""How a build moves through its gates."""

@@ -1,1 +1,0 @@
-"""What a build leaves behind, and how that is checked again."""

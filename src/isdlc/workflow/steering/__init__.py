@@ -1,1 +1,0 @@
-"""What interrupts a build: approving, waiving, going back and cancelling."""
