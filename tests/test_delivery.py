@@ -35,6 +35,7 @@ def test_a_worktree_leaves_the_checkout_alone_and_tests_its_own_code(tmp_path):
     site = next(repo.root.glob(".venv/lib/*/site-packages"))
     (site / "editable.pth").write_text(f"{repo.root}/src\n{os.path.dirname(os.path.dirname(pytest.__file__))}\n")
     configure(repo, ".venv/bin/python -m pytest -q --junitxml={junit}")
+    repo.commit("Settings", "--allow-empty")
     repo.append(f"src/{CODE}", "# the user's half-finished edit\n")
     before = snapshot(repo)
 

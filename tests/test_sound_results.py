@@ -203,3 +203,15 @@ def test_a_linter_that_objects_only_to_our_own_documents_does_not_block(repo):
     )
     start(repo, "06")
     assert "| Lint | passed |" in report(repo)
+
+
+@pytest.mark.cheat
+def test_a_named_test_is_not_excused_by_a_file_that_never_loaded(repo):
+    repo.write(NEW_TESTS, "import not_installed\n")
+    repo.commit()
+    start(repo, "05")
+    do(repo, "05")
+    repo.write(NEW_TESTS, "import not_installed\n" + repo.read(NEW_TESTS))
+    repo.json("advance")
+    do(repo, "06")
+    assert "which did not run" in repo.refused()

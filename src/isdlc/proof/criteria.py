@@ -43,7 +43,9 @@ def check_green(trial: Trial, told: list[Finding]) -> Iterator[Finding]:
     for criterion, named in trial.claim.criteria.items():
         for name in named:
             state = _state(trial, trial.head, name)
-            if state in ("missing", "skipped") and not accused & set(map(str, tests_named(trial.frozen, name))):
+            if state in ("missing", "skipped", "unloaded") and not accused & set(
+                map(str, tests_named(trial.frozen, name))
+            ):
                 message = f"{criterion} names {name}, which {'is skipped' if state == 'skipped' else 'did not run'}."
                 yield _blocker("criterion-untested", message, "Make it run, or correct its name.")
 

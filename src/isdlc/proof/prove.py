@@ -29,7 +29,9 @@ def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> P
                 findings += _check_tests(trial)
             if claim.kind == "any":
                 new_behaviour = _new_behaviour(trial)
-            findings += _check_what_was_seen(trial)
+            unseen = _check_what_was_seen(trial)
+            if unseen and not any(finding.level == "blocker" for finding in findings):
+                raise Unjudgeable(unseen)
         named = {name: criteria.seen(trial, name, has_code=claim.kind == "build") for name in claim.named}
         if claim.kind == "build":
             gone = {name: no_longer_running(trial, name) for name in {**claim.declared, **claim.declared_late}}
@@ -68,7 +70,7 @@ def _new_behaviour(trial: Trial) -> list[TestId]:
     return found
 
 
-def _check_what_was_seen(trial: Trial) -> list[Finding]:
+def _check_what_was_seen(trial: Trial) -> Finding | None:
     """A suite that shows only an exit code, or no test at all, is not a passing suite."""
     head = trial.head
     for command in head.exit_code_only:
@@ -77,7 +79,7 @@ def _check_what_was_seen(trial: Trial) -> list[Finding]:
             "It is not proven that the named tests ran, or that none was lost or skipped."
         )
     if trial.claim.kind != "any":  # a build's named tests have been seen red and green by then, and its report says how
-        return []
+        return None
     told_apart = [result for result in head.tests if result.test not in head.exit_code_only]
     unloaded = len(head.load_errors)
     fix = "Give a test command with a runner's placeholder, by --command or as tests.command in .isdlc/config.toml."
@@ -88,11 +90,11 @@ def _check_what_was_seen(trial: Trial) -> list[Finding]:
     elif unloaded > len({result.test.file for result in told_apart}):
         message = f"Most test files do not load: {counted(unloaded, 'file')}."
     else:
-        return []
+        return None
     if unloaded:
         place, why = next(iter(head.load_errors.items()))
         message, fix = f"{message} {place} gives: {why}", "Install what the tests need."
-    return [Finding(code="nothing-seen", level="unknown", message=message, fix=fix)]
+    return Finding(code="nothing-seen", level="unknown", message=message, fix=fix)
 
 
 def _rests_on_copies(trial: Trial) -> bool:
