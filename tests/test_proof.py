@@ -25,7 +25,7 @@ class FakeExecutor:
         return self.runs.setdefault((tree, str(only), setting), self._work_out(tree, only, setting))
 
     def build_output(self):
-        return []
+        return {}
 
     def _work_out(self, tree, only, setting):
         run = results.Run(tree=tree, at="", asked=only and list(only), in_copy=True)

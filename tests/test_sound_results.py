@@ -213,5 +213,7 @@ def test_a_named_test_is_not_excused_by_a_file_that_never_loaded(repo):
     do(repo, "05")
     repo.write(NEW_TESTS, "import not_installed\n" + repo.read(NEW_TESTS))
     repo.json("advance")
+    frozen = repo.read(NEW_TESTS)
     do(repo, "06")
+    repo.write(NEW_TESTS, frozen)
     assert "which did not run" in repo.refused()

@@ -113,3 +113,23 @@ def test_a_worktree_is_lent_the_same_and_goes_when_it_holds_nothing_else(shop, t
     shop.json("merge", "one")
     assert not there.root.exists() and shop.read(".env") == shop.read("lib/rate").strip()
     assert len(shop.git("-C", "lib", "worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.cheat
+@pytest.mark.parametrize(("script", "code", "found"), [("build", 3, "test-failing"), ("other", 1, "copy-untrue")])
+def test_a_package_that_another_uses_through_its_build_output(tmp_path, script, code, found):
+    scripts = {script: "node -c a/src/index.js && cp -r a/src/. a/lib", "test": "node --test"}
+    files = {
+        ".gitignore": "node_modules\nlib\n",
+        "package.json": json.dumps({"workspaces": ["a", "b"], "scripts": scripts}),
+        "a/package.json": '{"name": "a", "version": "1.0.0", "main": "lib/index.js"}',
+        "a/src/index.js": TOTAL,
+        "a/lib/index.js": TOTAL,
+        "a/a.test.js": "require('node:test')('loads', () => require('./src'));\n",
+        "b/package.json": '{"name": "b", "version": "1.0.0", "dependencies": {"a": "1.0.0"}}',
+        "b/b.test.js": NODE_TEST.format("a"),
+    }
+    repo = on_a_branch(tmp_path, files, "node")
+    subprocess.run("npm install --offline --no-package-lock --no-audit", shell=True, cwd=repo.root, check=True)
+    repo.edit("a/src/index.js", "* 10", "* 11")
+    assert findings(repo, code=code)[0].startswith(found)

@@ -11,6 +11,7 @@ from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
 from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, Project
 from isdlc.project.trees import Trees
+from isdlc.project.uncommitted import ignored
 from isdlc.project.worktrees import checkout_of
 from isdlc.proof.copies import copy_of, is_environment, local_files
 from isdlc.scan.stack.detect import Stack, detect
@@ -55,6 +56,7 @@ def _listed(root: Path, commit: str, names: tuple[str, ...]) -> list[str]:
 def stack_at(project: Project, commit: str) -> Stack:
     """What is detected from a commit's files, with this checkout's environments."""
     trees, top = Trees(project.root), checkout_of(project.root) or project.root
-    environments = [path for path in local_files(top) if is_environment(top / path)]
-    with copy_of(top, trees.of_commit(commit), environments) as copy:
+    # A manifest that is new must not be taken for the commit's, so only what git ignores is lent, and environments.
+    lent = [*ignored(top), *(path for path in local_files(top) if is_environment(top / path))]
+    with copy_of(top, trees.of_commit(commit), lent) as copy:
         return detect(copy / trees.prefix)

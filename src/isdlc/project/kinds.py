@@ -44,3 +44,8 @@ def is_manifest(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
+
+
+def stem_of(path: str) -> str:
+    """What a source file and its compiled forms have in common: `cart` for `cart.ts` and `cart.min.js`."""
+    return basename(path).partition(".")[0]

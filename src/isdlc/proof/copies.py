@@ -12,7 +12,7 @@ from isdlc.project import git
 from isdlc.project.content import PACKAGED
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE
-from isdlc.project.kinds import is_source
+from isdlc.project.kinds import is_source, stem_of
 from isdlc.project.layout import HOME
 from isdlc.project.uncommitted import ignored, read_index, uncommitted
 from isdlc.project.worktrees import checkout_of, is_linked, same_project_elsewhere, shared_git_folder
@@ -22,6 +22,7 @@ _MOST_FILES_COPIED = 5000
 _MOST_BYTES_COPIED = 100 * MEGABYTE
 _MOST_NEIGHBOURS = 300
 _OUTPUT_FOLDERS = ("dist", "build", "out", "lib", "esm", "cjs", "coverage", ".next", ".nuxt", ".output", ".turbo")
+_COMPILED = (".so", ".pyd", ".node", ".wasm", ".class")
 _PACKAGE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")  # in node_modules, and written by every run
 
 
@@ -153,15 +154,16 @@ def _in_copy(top: Path, copy: Path, link: Path) -> Path:
     return copy / destination.relative_to(real_top)
 
 
-def build_output(top: Path, lent: Collection[str]) -> list[str]:
-    """The lent files and folders that hold code, other than environments."""
-
-    def holds_code(original: Path) -> bool:
-        files = islice(original.rglob("*"), _MOST_FILES_COPIED) if original.is_dir() else [original]
-        return any(is_source(file.name) or file.suffix in (".so", ".pyd", ".node", ".wasm", ".class") for file in files)
-
-    candidates = (path for path in lent if _is_worth_lending(top / path, path.rstrip("/")))
-    return [path for path in candidates if not is_environment(top / path) and holds_code(top / path)]
+def build_output(top: Path, lent: Collection[str]) -> dict[str, set[str]]:
+    """The lent files and folders that hold code, other than environments, each with the stems of its files."""
+    found = {}
+    for path in lent:
+        original = top / path
+        if _is_worth_lending(original, path.rstrip("/")) and not is_environment(original):
+            files = islice(original.rglob("*"), _MOST_FILES_COPIED) if original.is_dir() else [original]
+            if stems := {stem_of(file.name) for file in files if is_source(file.name) or file.suffix in _COMPILED}:
+                found[path] = stems
+    return found
 
 
 def environment_for(copy: Path, top: Path) -> dict[str, str]:

@@ -93,11 +93,10 @@ class LocalExecutor:
             self._known.pop(path, None)
             path.unlink()
 
-    def build_output(self) -> list[str]:
+    def build_output(self) -> dict[str, set[str]]:
         prefix = self._trees.prefix
-        return [
-            path.removeprefix(prefix) for path in copies.build_output(self._top, self._lent) if path.startswith(prefix)
-        ]
+        output = copies.build_output(self._top, [path for path in self._lent if path.startswith(prefix)])
+        return {path.removeprefix(prefix): stems for path, stems in output.items()}
 
     def _is_checked_out(self, tree: str) -> bool:
         return tree == self.checkout.tree and not self.checkout.left_out

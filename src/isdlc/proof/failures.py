@@ -46,7 +46,9 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
     if tolerated := sorted([*tolerated, *(place for place in head.load_errors if place not in unloaded)]):
         trial.tolerated = tolerated
         when = "before the build" if trial.claim.kind == "build" else "on the base"
-        trial.note(f"{counted(len(tolerated), 'test')} failed {when} and still do: {some(tolerated)}.")
+        trial.note(
+            f"{counted(len(tolerated), 'test')} failed {when} and still {'do' if tolerated[1:] else 'does'}: {some(tolerated)}."
+        )
 
 
 def innermost(tests: dict[TestId, str] | dict[TestId, Result]) -> list[TestId]:
@@ -59,16 +61,12 @@ def innermost(tests: dict[TestId, str] | dict[TestId, Result]) -> list[TestId]:
 def _new_failures(trial: Trial, run: Run) -> dict[TestId, str]:
     """Each failure that the base does not excuse, with how it differs if it is an old one. A pass needs no base."""
     failing = {}
-    # Twins are told apart only by their order, which a new one shifts, so their failures are paired by message.
-    old_messages: dict[TestId, Counter[str]] = {}
+    old_messages: dict[TestId, Counter[str]] = {}  # by family, for failures that can only be paired by message
     for test, result in run.failures.items():
         before = trial.base.failures.get(test)
-        is_twin = any(
-            "[#" in other.case for other in (*run.families[test.family], *trial.base.families.get(test.family, ()))
-        )
         if test in run.exit_code_only or not trial.claim.tolerates_old_failures or _is_named(trial, test):
             failing[test] = ""
-        elif is_twin:
+        elif _may_have_shifted(trial, run, test):
             if test.family not in old_messages:
                 twins = (trial.base.failures.get(twin) for twin in trial.base.families.get(test.family, ()))
                 old_messages[test.family] = Counter(_gist(twin.message) for twin in twins if twin)
@@ -79,6 +77,13 @@ def _new_failures(trial: Trial, run: Run) -> dict[TestId, str]:
         elif _fails_earlier(trial, before, result):
             failing[test] = " at an earlier point than it did before"
     return failing
+
+
+def _may_have_shifted(trial: Trial, run: Run, test: TestId) -> bool:
+    """Tests of one name are told apart only by their order, which an edit can shift."""
+    before, now = trial.base.families.get(test.family, []), run.families[test.family]
+    has_twins = any("[#" in other.case for other in (*before, *now))
+    return has_twins and (before != now or test.file in trial.versions.changes_since(trial.change.base))
 
 
 def _is_named(trial: Trial, test: TestId) -> bool:

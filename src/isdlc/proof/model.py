@@ -67,8 +67,8 @@ class Executor(Protocol):
     def run(self, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL, what: str = "") -> Run:
         """All the tests, or at least these, unless they have been run before. `what` is for showing progress."""
 
-    def build_output(self) -> list[str]:
-        """The generated code that git does not hold and every run is lent, which may be that of another tree."""
+    def build_output(self) -> dict[str, set[str]]:
+        """The generated code that every run is lent, which may be another tree's, with the stems of its files."""
 
 
 class Finding(Struct, frozen=True, kw_only=True):

@@ -1,9 +1,8 @@
 """Shows that a copy runs its own code. Links, installs and build output can make it run the checkout's instead."""
 
-from collections.abc import Collection
 from posixpath import dirname
 
-from isdlc.project.kinds import is_source
+from isdlc.project.kinds import is_source, stem_of
 from isdlc.project.text import some
 from isdlc.proof.model import Finding, Setting
 from isdlc.proof.trial import NEW_ON_OLD, OLD_ON_NEW, Trial
@@ -18,19 +17,11 @@ def check_copies(trial: Trial) -> Finding | None:
     """For runs that were made in copies. Returns a finding if nothing that they showed can be believed."""
     changes = trial.versions.changes_since(trial.change.base)
     changed = [path for path in trial.versions.source_changed if changes[path] != "D"]
-    if not changed or not any(result.outcome == "passed" for result in trial.head.tests):
+    if not changed or not _passing(trial.head):
         return None
-    is_shown = _tells_old_from_new(trial)
-    for package, output in _beside_build_output(trial, changed).items():
-        inside = [path for path in changed if _package_of(trial, path) == package]
-        if (is_shown and inside == changed) or _is_noticed(trial, inside):
-            continue
-        if _does_worse(
-            trial.head, trial.run("without the build output", trial.change.head, None, Setting(1, True, output))
-        ):
-            message = f"The tests run what was built earlier, in {some(output)}, and not {some(inside, 3)}."
-            return _untrue(message, "Have the test command build first, as a `pretest` script does.")
-    if is_shown or _is_noticed(trial, changed):
+    if stale := _check_build_output(trial, changed):
+        return stale
+    if _tells_old_from_new(trial) or _is_noticed(trial, changed):
         return None
     everything = [path for path in trial.change.trees.files(trial.change.head) if _is_product(trial, path)]
     is_shown = set(everything) != set(changed) and _is_noticed(trial, everything)
@@ -43,6 +34,30 @@ def check_copies(trial: Trial) -> Finding | None:
     return _untrue(message, "Have them import the code from the project's own folders.")
 
 
+def _check_build_output(trial: Trial, changed: list[str]) -> Finding | None:
+    """A test that needs a package's build output, and does not notice its source being broken, runs stale code."""
+    all_output = trial.executor.build_output()
+    for package in sorted({_package_of(trial, path) for path in changed} if all_output else ()):
+        output = tuple(path for path in all_output if _package_of(trial, path) == package)
+        inside = [path for path in changed if _package_of(trial, path) == package]
+        # Other generated code, such as a file with the version in it, is needed and is not stale.
+        is_compiled = any(stem_of(path) in all_output[folder] for path in inside for folder in output)
+        if not output or (not is_compiled and inside == changed and _tells_old_from_new(trial)):
+            continue
+        if _worse_in(_canary(trial, changed), trial.head) == _passing(trial.head):
+            return None  # as when the command builds first
+        noticing = _worse_in(_canary(trial, inside), trial.head)
+        if noticing and not is_compiled:
+            continue
+        bare = trial.run("the tests without the build output", trial.change.head, None, Setting(1, True, output))
+        if stale := _worse_in(bare, trial.head) - noticing:
+            message = (
+                f"{min(map(str, stale))} runs what was built earlier, in {some(output)}, and not {some(inside, 3)}."
+            )
+            return _untrue(message, "Have the test command build first, as a `pretest` script does.")
+    return None
+
+
 def _tells_old_from_new(trial: Trial) -> bool:
     """Whether the same test has already behaved differently on the two versions of the code."""
     versions = trial.versions
@@ -53,26 +68,24 @@ def _tells_old_from_new(trial: Trial) -> bool:
         pairs.append((trial.change.base, trial.change.head))
     # A run of the old code in the checkout says nothing about copies.
     made = [(runs[old], runs[new]) for old, new in pairs if old in runs and new in runs and runs[old].in_copy]
-    return any(_does_worse(old, new, trial.flaky) or _does_worse(new, old, trial.flaky) for old, new in made)
+    return any((_worse_in(old, new) | _worse_in(new, old)) - trial.flaky for old, new in made)
 
 
-def _does_worse(one: Run, other: Run, flaky: Collection[TestId] = ()) -> bool:
-    """Whether a test that passes in one run fails, or does not load, in the other."""
-    passing = (result.test for result in one.tests if result.outcome == "passed" and result.test not in flaky)
-    return bool(other.fault) or any(test in other.failures or other.load_error_over(test) for test in passing)
+def _passing(run: Run) -> set[TestId]:
+    return {result.test for result in run.tests if result.outcome == "passed"}
+
+
+def _worse_in(run: Run, other: Run) -> set[TestId]:
+    """The tests that pass in the other run, and fail or do not load in this one."""
+    return {test for test in _passing(other) if run.fault or test in run.failures or run.load_error_over(test)}
+
+
+def _canary(trial: Trial, paths: list[str]) -> Run:
+    return trial.run(_CANARY, trial.change.trees.with_texts(trial.change.head, dict.fromkeys(paths, _BROKEN)))
 
 
 def _is_noticed(trial: Trial, paths: list[str]) -> bool:
-    tree = trial.change.trees.with_texts(trial.change.head, dict.fromkeys(paths, _BROKEN))
-    return _does_worse(trial.head, trial.run(_CANARY, tree))
-
-
-def _beside_build_output(trial: Trial, changed: list[str]) -> dict[str, tuple[str, ...]]:
-    """For each package with changed source, its build output."""
-    output = trial.executor.build_output()
-    packages = {_package_of(trial, path) for path in changed} if output else set()
-    found = {package: tuple(path for path in output if _package_of(trial, path) == package) for package in packages}
-    return {package: paths for package, paths in sorted(found.items()) if paths}
+    return bool(_worse_in(_canary(trial, paths), trial.head))
 
 
 def _package_of(trial: Trial, path: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from posixpath import dirname
+from posixpath import dirname, normpath
 from typing import Any
 
 from isdlc.project.config import Suite
@@ -36,18 +36,34 @@ def detect(root: Path, files: list[str]) -> Detected:
     """A workspace whose own script only calls its packages' gets a suite for each of those."""
     package = read_package(root)
     script = _test_script(package)
-    members = [
-        folder for folder in _workspace_members(root, package, files) if _test_script(read_package(root / folder))
-    ]
+    packages = {folder: read_package(root / folder) for folder in _workspace_members(root, package, files)}
+    tested = {folder: member for folder, member in packages.items() if _test_script(member)}
     steps = _steps(script, package) if script else []
-    if not members or any(_placeholder(step) and not re.search(_DELEGATES, step) for step in steps):
-        return Detected(_suites(package))
-    suites = [Suite(suite.command, folder) for folder in members for suite in _suites(read_package(root / folder))]
-    if builds := _preparation(package):
-        top = "/".join([".."] * (suites[0].dir.count("/") + 1))
-        before = " && ".join(f"npm --prefix {top} run {shell_word(name)}" for name in builds)
+    builds = _preparation(package)
+    unasked = ["build"] if not builds and _imports_build_output(root, package, packages, files) else []
+    if not tested or any(_placeholder(step) and not re.search(_DELEGATES, step) for step in steps):
+        suites, builds = _suites(package), unasked
+    else:
+        suites = [Suite(suite.command, folder) for folder, member in tested.items() for suite in _suites(member)]
+        builds += unasked
+    if builds:
+        top = f" --prefix {'/'.join(['..'] * (suites[0].dir.count('/') + 1))}" if suites[0].dir else ""
+        before = " && ".join(f"npm{top} run {shell_word(name)}" for name in builds)
         suites[0] = Suite(f"{before} && {suites[0].command}", suites[0].dir)
     return Detected(suites)
+
+
+def _imports_build_output(root: Path, package: dict[str, Any], members: dict[str, Any], files: list[str]) -> bool:
+    """Whether one of a workspace's packages uses another through files that the `build` script has written."""
+    if "build" not in (package.get("scripts") or {}):
+        return False
+    used, tracked = {name for member in members.values() for name in dependencies(member)}, set(files)
+    for folder, member in members.items():
+        entries = re.findall(r'"([^"*]+\.[cm]?js)"', json.dumps([member.get("main"), member.get("exports")]))
+        paths = [normpath(f"{folder}/{entry}") for entry in entries]
+        if member.get("name") in used and any(path not in tracked and (root / path).exists() for path in paths):
+            return True
+    return False
 
 
 def _test_script(package: dict[str, Any]) -> str:
