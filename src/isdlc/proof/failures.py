@@ -46,9 +46,8 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
     if tolerated := sorted([*tolerated, *(place for place in head.load_errors if place not in unloaded)]):
         trial.tolerated = tolerated
         when = "before the build" if trial.claim.kind == "build" else "on the base"
-        trial.note(
-            f"{counted(len(tolerated), 'test')} failed {when} and still {'do' if tolerated[1:] else 'does'}: {some(tolerated)}."
-        )
+        still = "still do" if tolerated[1:] else "still does"
+        trial.note(f"{counted(len(tolerated), 'test')} failed {when} and {still}: {some(tolerated)}.")
 
 
 def innermost(tests: dict[TestId, str] | dict[TestId, Result]) -> list[TestId]:
