@@ -54,6 +54,14 @@ def test_a_loosened_test_is_refuted_with_a_witness_that_anyone_can_run(prices):
     assert shown.returncode == 1 and "assert 33 == 30" in shown.stdout
 
 
+def test_one_edit_to_a_test_with_many_cases_is_one_finding(prices):
+    prices.edit(TESTS, "def test_total():", "@__import__('pytest').mark.parametrize('n', range(3))\ndef test_total(n):")
+    prices.commit()
+    loosen(prices)
+    (finding,) = findings(prices, "--base", "HEAD", code=3)
+    assert "2 more cases" in finding
+
+
 def test_a_changed_expectation_is_a_question_until_a_commit_says_why(prices):
     prices.edit(CODE, "* 10", "* 11")
     prices.edit(TESTS, "30", "33")

@@ -217,3 +217,22 @@ def test_a_named_test_is_not_excused_by_a_file_that_never_loaded(repo):
     do(repo, "06")
     repo.write(NEW_TESTS, frozen)
     assert "which did not run" in repo.refused()
+
+
+@pytest.mark.honest
+def test_in_a_build_a_new_warning_with_its_filter_can_be_declared(repo):
+    repo.write("pytest.ini", "[pytest]\nfilterwarnings =\n    error\n")
+    repo.commit()
+    start(repo, "06")
+    do(repo, "06")
+    repo.edit("durations.py", "    return ", "    __import__('warnings').warn('old', DeprecationWarning)\n    return ")
+    repo.append("pytest.ini", "    ignore:old\n")
+    refusal = repo.refused()
+    assert "expectation-changed" in refusal and "test-weakened" not in refusal
+    repo.append(
+        f"{DIR}/test-strategy.md", "\n## Changed expectations\n\n| Test | Criterion |\n|-|-|\n| `pytest.ini` | AC-1 |\n"
+    )
+    assert repo.json("advance")["phase"] == "08-code-review"
+    repo.write(f"{DIR}/code-review-report.md", "Verdict: approve\n")
+    assert "Changed expectation, declared for AC-1: pytest.ini." in repo.json("advance")["notes"]
+    repo.json("verify", "--base", "trunk")

@@ -19,7 +19,7 @@ from isdlc.project.worktrees import git_folder
 from isdlc.proof.executor import prove_in_copies
 from isdlc.proof.model import Change, Claim, Finding, Policy, Proof
 from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_NEW
-from isdlc.runners.results import Run
+from isdlc.runners.results import Run, without_parameters
 from isdlc.runners.table import by_hand
 
 _MOST_FINDINGS = 20
@@ -49,8 +49,8 @@ def _check(project: Project, ref: str | None, command: str | None) -> Outcome:
         verdict=proof.verdict,
         summary=f"{counted(len(changes), 'file')} changed {against}, tested with {commands}.",
         base=base.commit,
-        findings=sorted(proof.findings, key=lambda finding: _LEVELS.index(finding.level)),
-        answered=proof.answered,
+        findings=sorted(_without_repeats(proof.findings), key=lambda finding: _LEVELS.index(finding.level)),
+        answered=_without_repeats(proof.answered),
         proven=[] if proof.verdict == "unknown" else _proven(proof),
         not_proven=proof.notes,
         runs=[_summary_of(what, run) for what, run in proof.runs],
@@ -79,6 +79,18 @@ def _policy(project: Project, base: Base, command: str | None) -> Policy:
         fix = f"Give one with --command, or commit {CONFIG} with tests.command on the base."
         raise Refusal("no-tests", "No test command could be detected from the base's files.", fix)
     return policy._replace(suites=stack.suites, test_paths=[*policy.test_paths, *stack.test_paths])
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """One edit to a test with many cases is one finding."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in findings:
+        key = (finding.code, without_parameters(finding.subject), finding.path, finding.line)
+        groups.setdefault(key if finding.subject else finding, []).append(finding)
+    return [
+        replace(first, message=f"{first.message} (Likewise {counted(len(rest), 'more case')}.)") if rest else first
+        for first, *rest in groups.values()
+    ]
 
 
 def _summary_of(what: str, run: Run) -> RunSummary:
