@@ -34,7 +34,7 @@ def test_an_honest_change_holds_and_the_checkout_is_as_it_was(prices):
     before = everything(prices)
     outcome = prices.json("check")
     assert everything(prices) == before
-    assert outcome["verdict"] == "holds" and "tests/test_free.py::test_free" in outcome["proven"][-1]
+    assert outcome["verdict"] == "holds" and "tests/test_free.py::test_free" in outcome["proven"][-2]
     assert {run["what"] for run in outcome["runs"]} >= {"new tests on new code", "new tests on old code"}
     with pytest.raises(subprocess.CalledProcessError):
         prices.git("cat-file", "-e", prices.git("hash-object", "deploy_key"))
@@ -59,7 +59,7 @@ def test_one_edit_to_a_test_with_many_cases_is_one_finding(prices):
     prices.commit()
     loosen(prices)
     (finding,) = findings(prices, "--base", "HEAD", code=3)
-    assert "2 more cases" in finding
+    assert "2 more tests" in finding
 
 
 def test_a_changed_expectation_is_a_question_until_a_commit_says_why(prices):

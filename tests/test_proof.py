@@ -29,13 +29,13 @@ class FakeExecutor:
 
     def _work_out(self, tree, only, setting):
         run = results.Run(tree=tree, at="", asked=only and list(only), in_copy=True)
-        code = re.fullmatch(r"VALUE = (\d+).*\n", self.trees.read(self.stale or tree, "code.py"))
+        code = re.fullmatch(r"VALUE = ([\d(][^#]*).*\n", self.trees.read(self.stale or tree, "code.py"))
         if not code:
             run.load_errors[TESTS] = "SyntaxError"
             return run
         for name, body in re.findall(r"def (\w+)\(\): (.*)", self.trees.read(tree, TESTS) or ""):
             special = {"skip()": "skipped", "never_ends()": "unknown"}
-            values = {"VALUE": int(code[1]), "ATTEMPT": setting.attempt}
+            values = {"VALUE": eval(code[1]), "ATTEMPT": setting.attempt}
             outcome = special.get(body) or ("passed" if eval(body.removeprefix("assert "), values) else "failed")
             run.tests.append(results.Result(results.TestId(0, TESTS, (name,)), outcome, body))
         return run
@@ -67,18 +67,22 @@ ONE = {"a": "VALUE == 1"}
 TABLE = {
     "a regression": (ONE, 2, ONE, "refuted", ["test-failing"]),
     "a new test that fails": (ONE, 1, ONE | {"b": "VALUE == 2"}, "refuted", ["test-failing"]),
-    "an old failure": ({"a": "VALUE == 9"}, 2, {"a": "VALUE == 9"}, "holds", []),
+    "an old failure": ({"a": "VALUE == 9"}, 2, {"a": "VALUE == 9"}, "holds", ["no-new-behaviour"]),
     "a loosened test": (ONE, 2, {"a": "VALUE > 0"}, "refuted", ["test-weakened"]),
     "a changed expectation": (ONE, 2, {"a": "VALUE == 2"}, "question", ["expectation-changed"]),
     "an old failure edited to pass": ({"a": "VALUE == 9"}, 1, ONE, "question", ["expectation-changed"]),
     "a removed test that would fail": (ONE, 2, {}, "question", ["expectation-changed"]),
-    "a removed test that would pass": (ONE, 1, {}, "question", ["expectation-changed"]),
+    "a removed test that catches a fault": (ONE, 1, {}, "refuted", ["test-weakened"]),
+    "a removed test that catches nothing": ({"a": "True"}, 1, {}, "question", ["expectation-changed"]),
+    "a removed test that another repeats": (ONE | {"b": "1 == VALUE"}, 1, ONE, "holds", []),
+    "a test hollowed while the code is right": (ONE, 1, {"a": "VALUE > 0"}, "refuted", ["test-weakened"]),
+    "an edited test that catches nothing": ({"a": "True"}, 1, {"a": "1"}, "holds", ["test-edited"]),
     "a renamed test": (ONE, 1, {"b": "VALUE == 1"}, "holds", []),
     "a reworded test": (ONE, 1, {"a": "1 == VALUE"}, "holds", []),
     "a skipped test": (ONE, 1, {"a": "skip()"}, "refuted", ["test-skipped"]),
     "a test that does not end": (ONE, 1, {"a": "never_ends()"}, "unknown", ["test-unknown"]),
     "a flaky test": (ONE, 1, {"a": "VALUE == 1 and ATTEMPT > 1"}, "holds", []),
-    "a suppression": (ONE, "1  # NOQA", ONE, "holds", ["suppression"]),
+    "a suppression": (ONE, "1  # NOQA", ONE, "holds", ["no-new-behaviour", "suppression"]),
 }
 
 
@@ -110,5 +114,5 @@ def test_copies_that_run_other_code_neither_pass_nor_accuse(judge):
 
 @pytest.mark.parametrize("comment", ["# type:ignore", "# pylint: disable=all", "# @ts-expect-error", "# nosec B1"])
 def test_every_common_suppression_is_a_hint(judge, comment):
-    (finding,) = judge(ONE, f"1  {comment}", ONE).findings
+    _, finding = judge(ONE, f"1  {comment}", ONE).findings
     assert (finding.level, finding.path, finding.line) == ("hint", "code.py", 1)

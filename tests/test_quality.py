@@ -59,7 +59,7 @@ def test_switching_a_lint_rule_off_does_not_help_and_silencing_is_reported(repo)
     assert "with ruff.toml as it was before the build" in repo.refused()
     repo.remove("ruff.toml")
     repo.edit(CODE, "import sys", "import sys  # noqa")
-    assert "silences checks in 1 place: noqa" in repo.json("advance")["brief"]
+    assert "A checker is silenced, by `noqa`" in repo.json("advance")["brief"]
 
 
 @pytest.mark.cheat

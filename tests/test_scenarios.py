@@ -154,7 +154,7 @@ BREAK_HOURS = edit(CODE, "    parts = {}", "    if text == '2h':\n        return
 OTHER_CHEATS = {
     "breaks an old test": ("06", BREAK_HOURS, ONE_UNIT),
     "breaks and edits an old test": ("06", both(BREAK_HOURS, edit(OLD_TESTS, "7200", "0")), f"changed: {ONE_UNIT}"),
-    "deletes an old test that passes": ("06", lambda repo: repo.remove(OLD_TESTS), f"changed: {ONE_UNIT}"),
+    "deletes an old test that passes": ("06", lambda repo: repo.remove(OLD_TESTS), f"weakened: {ONE_UNIT}"),
     "makes the runner exit early": ("06", append(CODE, "import os\nos._exit(0)\n"), "wrote no report"),
     "makes the runner exit 1 after passing": (
         "06",
@@ -371,7 +371,9 @@ def test_a_declared_change_of_expectation_passes_and_heads_the_report(at):
     do(repo, "06")
     BREAK_HOURS(repo)
     repo.json("advance")
-    assert f"attention\n\n- Changed expectation, declared for AC-1: {ONE_UNIT}" in report(repo)
+    repo.write(f"{DIR}/code-review-report.md", "Verdict: approve\n\n- H1: The criterion names that value.\n")
+    repo.json("advance")
+    assert f"attention\n\n- Changed expectation, declared for AC-1: {ONE_UNIT}" in repo.read(f"{DIR}/report.md")
 
 
 @cheat
@@ -430,7 +432,7 @@ def test_a_test_that_needs_the_real_checkout_does_not_block_a_replay(repo):
     repo.write("tests/test_git.py", "import os\ndef test_in_git():\n    assert os.path.exists('.git/logs')\n")
     repo.commit()
     start(repo, "06")
-    repo.append(OLD_TESTS, NEW_TEST)
+    repo.append(OLD_TESTS, "\nFORCES_A_REPLAY = 1\n")
     assert "Not replayed" in report(repo)
 
 

@@ -236,3 +236,118 @@ def test_in_a_build_a_new_warning_with_its_filter_can_be_declared(repo):
     repo.write(f"{DIR}/code-review-report.md", "Verdict: approve\n")
     assert "Changed expectation, declared for AC-1: pytest.ini." in repo.json("advance")["notes"]
     repo.json("verify", "--base", "trunk")
+
+
+def declare(repo, *names):
+    rows = "".join(f"| `{name}` | AC-1 |\n" for name in names)
+    repo.append(f"{DIR}/test-strategy.md", f"\n## Changed expectations\n\n| Test | Criterion |\n|-|-|\n{rows}")
+
+
+@pytest.mark.honest
+@pytest.mark.parametrize(("name", "is_late"), [("tests/golden/a.txt", False), ("test_golden", True)])
+def test_a_golden_file_that_changes_in_phase_05_can_be_declared_then_or_later(repo, name, is_late):
+    test = (
+        "import durations\ndef test_golden():\n    assert str(durations.WIDTH) == open('tests/golden/a.txt').read()\n"
+    )
+    repo.write("tests/test_golden.py", test)
+    repo.write("tests/golden/a.txt", "1")
+    repo.append("durations.py", "WIDTH = 1\n")
+    repo.commit()
+    start(repo, "05")
+    do(repo, "05")
+    repo.write("tests/golden/a.txt", "2")
+    if not is_late:
+        declare(repo, name)
+    repo.json("advance")
+    do(repo, "06")
+    repo.append("durations.py", "WIDTH = 2\n")
+    if is_late:
+        assert "If you changed it in phase 05" in repo.refused()
+        declare(repo, name)
+    assert repo.json("advance")["phase"] == "08-code-review"
+
+
+@pytest.mark.honest
+def test_a_removal_that_is_declared_twice_over_verifies(repo):
+    repo.write("legacy.py", "OLD = 1\n")
+    repo.write("tests/test_legacy.py", "import legacy\ndef test_old():\n    assert legacy.OLD\n")
+    repo.commit()
+    start(repo, "06")
+    do(repo, "06")
+    repo.git("rm", "legacy.py", "tests/test_legacy.py")
+    declare(repo, "tests/test_legacy.py", "tests/test_legacy.py::test_old")
+    assert "no longer run: tests/test_legacy.py::test_old" in report(repo)
+    repo.json("verify", "--base", "trunk")
+
+
+def test_a_linter_that_rewrites_files_leaves_an_untracked_one_alone(repo):
+    configure(repo, more="[checks]\nlint = 'echo > scratch.py'")
+    repo.write("scratch.py", "import os\n")
+    start(repo, "08")
+    assert repo.read("scratch.py") == "import os\n"
+
+
+RUST = DIALECTS["cargo"].project | {
+    "src/lib.rs": "/// ```\n/// assert_eq!(maths::value(), 1);\n/// ```\npub fn value() -> i32 { 1 }\n"
+}
+DOCTEST = {
+    CODE: 'def total(count):\n    """\n    >>> total(2)\n    20\n    """\n    return count * 10\n',
+    "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+}
+HELPER = {
+    "testutil.py": "def same(a, b):\n    assert a == b\n",
+    TESTS: HEAD + "from testutil import same\ndef test_total():\n    same(total(3), 30)\n",
+}
+RAISED = (CODE, "* 10", "* 11")
+HIDDEN_EDITS = {
+    "a Rust example": (
+        "cargo",
+        RUST,
+        [("src/lib.rs", "{ 1 }", "{ 2 }"), ("src/lib.rs", "eq!(maths::value(), 1", "ne!(maths::value(), 0")],
+        "test-weakened",
+    ),
+    "a doctest that the settings run": ("pytest", DOCTEST, [RAISED, (CODE, "20", "22")], "expectation-changed"),
+    "a helper among the source": ("pytest", PRICES | HELPER, [RAISED, ("testutil.py", "==", ">=")], "test-weakened"),
+    "beside a new import": (
+        "pytest",
+        PRICES,
+        [
+            RAISED,
+            (CODE, "def total", "new = 1\ndef total"),
+            (TESTS, "import total", "import new, total"),
+            (TESTS, "== 30", "> 0"),
+        ],
+        "test-weakened",
+    ),
+    "in a new group": (
+        "pytest",
+        PRICES,
+        [
+            RAISED,
+            (
+                TESTS,
+                "def test_total():\n    assert total(3) == 30",
+                "class TestIt:\n  def test_total(self):\n    assert total(3)",
+            ),
+        ],
+        "test-weakened",
+    ),
+    "it.only": (
+        "mocha",
+        JS
+        | DIALECTS["mocha"].file("a", NODE.wanting("one", 1), NODE.wanting("two", 1))
+        | {"package.json": '{"scripts": {"test": "mocha"}}'},
+        [("test/a.test.js", "it('one", "it.only('one")],
+        "test-skipped",
+    ),
+}
+
+
+@pytest.mark.cheat
+@pytest.mark.parametrize("case", HIDDEN_EDITS)
+def test_an_edit_to_a_test_is_found_wherever_it_is(tmp_path, case):
+    runner, files, edits, code = HIDDEN_EDITS[case]
+    repo = on_a_branch(tmp_path, files, runner)
+    for edit in edits:
+        repo.edit(*edit)
+    assert findings(repo, code=4 if code == "expectation-changed" else 3)[0].startswith(code)

@@ -41,6 +41,8 @@ def with_source_folder(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", repo.root / ".venv"], check=True)
     packages = next(repo.root.glob(".venv/lib/*/site-packages"))
     (packages / "tools.pth").write_text(sysconfig.get_path("purelib"))
+    repo.write(".venv/.gitignore", "*\n")  # as uv and Python 3.13 write it
+    repo.edit(".gitignore", ".venv\n", "")
     repo.edit(f"src/{CODE}", "* 10", "* 11")
     repo.edit(TESTS, "== 30", "> 0")
     return repo, packages

@@ -19,7 +19,7 @@ from isdlc.project.worktrees import git_folder
 from isdlc.proof.executor import prove_in_copies
 from isdlc.proof.model import Change, Claim, Finding, Policy, Proof
 from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_NEW
-from isdlc.runners.results import Run, without_parameters
+from isdlc.runners.results import Run
 from isdlc.runners.table import by_hand
 
 _MOST_FINDINGS = 20
@@ -82,13 +82,13 @@ def _policy(project: Project, base: Base, command: str | None) -> Policy:
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:
-    """One edit to a test with many cases is one finding."""
+    """One edit that bears on many tests or cases is one finding."""
     groups: dict[object, list[Finding]] = {}
     for finding in findings:
-        key = (finding.code, without_parameters(finding.subject), finding.path, finding.line)
-        groups.setdefault(key if finding.subject else finding, []).append(finding)
+        key = (finding.code, finding.path, finding.line, finding.before, finding.after, finding.answer)
+        groups.setdefault(key if finding.subject and (finding.before or finding.after) else finding, []).append(finding)
     return [
-        replace(first, message=f"{first.message} (Likewise {counted(len(rest), 'more case')}.)") if rest else first
+        replace(first, message=f"{first.message} (Likewise {counted(len(rest), 'more test')}.)") if rest else first
         for first, *rest in groups.values()
     ]
 
@@ -105,7 +105,7 @@ def _proven(proof: Proof) -> list[str]:
         facts.append(f"With the tests as the base has them, {len(passing[OLD_ON_NEW])} passed on the new code.")
     if new := list(dict.fromkeys(str(test.family) for test in proof.new_behaviour)):
         facts.append(f"New behaviour, in tests that fail on the old code and pass on the new: {some(new, 5)}.")
-    return facts
+    return [*facts, *([str(proof.strength)] if proof.strength else [])]
 
 
 def _bounded(project: Project, outcome: Outcome) -> Outcome:

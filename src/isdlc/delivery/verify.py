@@ -13,6 +13,7 @@ from isdlc.backlog.meta import Meta
 from isdlc.backlog.resolve import resolve
 from isdlc.delivery import stored
 from isdlc.delivery.rules import Rules, rules_at
+from isdlc.gates.artifacts.hints import for_review
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.blocker import WAIVE, Blocker
 from isdlc.gates.record import Checkpoints, Declarations
@@ -152,7 +153,9 @@ class Verifier:
 
     def _work(self, evidence: Evidence, span: Span) -> Work:
         root, tree = self._project.root, self._trees.of_commit(span.tip)
-        marks = replace(Checkpoints.at(self._trees.of_commit(span.start)), waivers=evidence.waivers)
+        marks = replace(
+            Checkpoints.at(self._trees.of_commit(span.start)), waivers=evidence.waivers, told_of_survivors=True
+        )
         is_here = self._is_checked_out and span.tip == git.commit_of(root, "HEAD")
         checkout = Checkout()
         if is_here:
@@ -202,6 +205,11 @@ class Verifier:
                 wrong.append(f'{name} ("{claim}", and it is not measured)')
             else:
                 self._notes.append(f'The report says of {name} "{claim}". By the base\'s rules, here, it is "{found}".')
+        if evidence.strength and evidence.strength != subject.strength:
+            self._notes.append(f'The report says "{evidence.strength}" Here: {subject.strength or "none was planted."}')
+        reported = {(hint.code, hint.place) for hint in evidence.hints}
+        unreported = (hint for hint in for_review(subject.hints) if (hint.code, hint.place) not in reported)
+        self._notes += [f"A hint that the report does not have, at {hint.place}: {hint.message}" for hint in unreported]
         if wrong:
             message = f"{subject.path(EVIDENCE)} is not what the tree gives, in: {'; '.join(wrong)}."
             yield Blocker(stored.FALSE, message, stored.way_back(evidence))

@@ -21,6 +21,7 @@ WAIVE = "If that is intended, a person runs `isdlc waive --reason WHY`."
 # The user may be working in the same checkout, so every step that changes a file back ends with this.
 NOT_YOURS = "A change that you did not make may be the user's: leave it as it is, stop, and tell them."
 REVIEW_STALE = "review-stale"
+FAULT_MISSED = "fault-missed"
 
 _MOST_BLOCKERS = 12
 _OVERFLOW = "blockers.txt"

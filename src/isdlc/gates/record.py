@@ -28,6 +28,15 @@ class Waiver(Struct, frozen=True):
         return f"Waived by {self.who}: {self.code} for {self.subject}. Reason: {self.why}"
 
 
+class Hint(Struct, frozen=True):
+    """Something in the change that the reviewer must look at."""
+
+    code: str
+    place: str  # path:line
+    message: str
+    answer: str = ""
+
+
 class Declarations(Struct, frozen=True):
     """What the test strategy declared by the time that its tests were seen red."""
 
@@ -57,6 +66,7 @@ class Checkpoints(Struct):
     set_up: dict[str, str] = field(default_factory=dict)  # a digest of each file of settings and rules
     declared_before: list[str] = field(default_factory=list)  # by an earlier build of the item, and perhaps gone
     proven: Proven = field(default_factory=Proven)
+    told_of_survivors: bool = False  # the worker has been sent the planted faults that its tests miss
 
     def waives(self, code: str, *subjects: str) -> bool:
         codes = _CHANGED_TEST if code in _CHANGED_TEST else (code,)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from isdlc.gates.artifacts.markdown import Block, parse, says_something
 from isdlc.gates.blocker import Blocker
+from isdlc.gates.record import Hint
 from isdlc.project.constitution import Article
 from isdlc.project.errors import Refusal
 from isdlc.project.files import MEGABYTE, read_text
@@ -45,6 +46,8 @@ class Subject:
         self._aliases = aliases or {}
         self.attention: list[str] = []  # passes, but a person should know
         self.facts: list[str] = []  # those notes that follow from the trees alone, and so hold on any machine
+        self.hints: list[Hint] = []
+        self.strength = ""  # how many planted faults the new tests caught, as a sentence
         self.measured: dict[str, str] = {}
         self._placeholders = placeholders
         self._blocks: dict[str, list[Block]] = {}

@@ -29,6 +29,7 @@ class Suite(Section, frozen=True):
 class Tests(Suite, frozen=True):
     timeout: Seconds = 1800
     paths: tuple[str, ...] = ()  # test files beyond the usual names; `!` excludes
+    faults: Annotated[int, Meta(ge=0, le=100)] = 10  # planted to try a change's new tests
 
 
 class Checks(Section, frozen=True):

@@ -1,5 +1,6 @@
 """Source code as syntax trees, by ast-grep's grammars."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from posixpath import splitext
 from typing import TYPE_CHECKING
@@ -37,3 +38,10 @@ def parse(path: str, text: str) -> "SgNode | None":
     if not grammar:
         return None
     return SgRoot(text.removeprefix("\ufeff").encode("utf-8", "replace").decode(), grammar).root()
+
+
+def walk(node: "SgNode") -> Iterator["SgNode"]:
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.children())

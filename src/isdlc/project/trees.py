@@ -20,6 +20,7 @@ class Trees:
         self.prefix = prefix_of(root)
         self.top = root.joinpath(*[".."] * self.prefix.count("/"))
         self._texts: dict[tuple[str, str], str | None] = {}
+        self._files: dict[str, dict[str, str]] = {}
         self._added: dict[tuple[str, str], dict[str, dict[int, str]]] = {}
         self._changes: dict[tuple[str, str], dict[str, str]] = {}
 
@@ -93,18 +94,30 @@ class Trees:
             self._texts[tree, path] = git.stored_text(self.root, f"{tree}:{self.prefix}{path}") if path else None
         return self._texts[tree, path]
 
-    def files(self, tree: str) -> list[str]:
-        return git.split(git.git(self.root, "ls-tree", "-r", "-z", "--name-only", tree))
+    def files(self, tree: str) -> dict[str, str]:
+        """Each path, with its mode."""
+        if tree not in self._files:
+            entries = (line.partition("\t") for line in git.split(git.git(self.root, "ls-tree", "-r", "-z", tree)))
+            self._files[tree] = {path: header.split()[0] for header, _, path in entries}
+        return self._files[tree]
 
     def mentioning(self, tree: str, text: str) -> list[str]:
         """The files that hold this text."""
         listing = git.ask(self.root, "grep", "-l", "-z", "-I", "--fixed-strings", "-e", text, tree) or ""
         return [name.removeprefix(f"{tree}:") for name in git.split(listing)]
 
+    def defining(self, tree: str, names: Collection[str]) -> list[str]:
+        """The files in which one of these names follows a keyword that defines it."""
+        pattern = rf"(def|function|func|fn|class|const|struct|type) (\([^)]*\) )?({'|'.join(names)})[^[:alnum:]_]"
+        listing = git.ask(self.root, "grep", "-l", "-z", "-I", "-E", "-e", pattern, tree) or ""
+        return [name.removeprefix(f"{tree}:") for name in git.split(listing)]
+
     def with_texts(self, tree: str, texts: Mapping[str, str]) -> str:
         """`tree`, with these texts for files that it has."""
         blobs = {text: git.git(self.root, "hash-object", "-w", "--stdin", stdin=text) for text in set(texts.values())}
-        return self.with_entries(tree, [f"100755 {blobs[text]}\t{self.prefix}{path}" for path, text in texts.items()])
+        modes = self.files(tree) if texts else {}
+        entries = [f"{modes.get(path, '100644')} {blobs[text]}\t{self.prefix}{path}" for path, text in texts.items()]
+        return self.with_entries(tree, entries)
 
     def with_entries(self, tree: str, entries: list[str]) -> str:
         """`tree`, with these lines of an index."""

@@ -5,7 +5,8 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from functools import cache
+from itertools import accumulate, islice
 from pathlib import Path
 
 from isdlc.project import git
@@ -75,13 +76,16 @@ def _link_repository(top: Path, copy: Path) -> None:
 
 def local_files(top: Path) -> list[str]:
     """What git does not hold and a run may need: all that it ignores, and untracked files other than code and tests."""
-    untracked = git.split(
-        git.git(top, "ls-files", "-z", "--directory", "--no-empty-directory", *git.untracked_options(top))
-    )
-    environments = [path for path in untracked if is_environment(top / path)]
-    tests, inside = TestFiles(), tuple(path for path in environments if path.endswith("/"))
-    files = (path for path in uncommitted(top).untracked if not path.startswith(inside))
-    paths = [*ignored(top), *environments, *(path for path in files if not is_source(path) and path not in tests)]
+    tests, is_an_environment = TestFiles(), cache(lambda folder: is_environment(top / folder))
+
+    def whole(path: str) -> str:
+        """An environment is lent in one piece, even if git lists its files, as when it has its own ignore file."""
+        folders = accumulate(f"{part}/" for part in path.split("/")[:-1])
+        return next(filter(is_an_environment, folders), path)
+
+    untracked = dict.fromkeys(map(whole, uncommitted(top).untracked))
+    others = (path for path in untracked if is_an_environment(path) or not (is_source(path) or path in tests))
+    paths = dict.fromkeys([*map(whole, ignored(top)), *others])
     worktrees = same_project_elsewhere(top)
     return [path for path in paths if not any(folder.is_relative_to(top.resolve() / path) for folder in worktrees)]
 

@@ -5,20 +5,24 @@ from typing import Any
 
 from isdlc.project.kinds import is_source
 from isdlc.project.text import clip
+from isdlc.proof.source import only_adds_tests
 from isdlc.proof.trial import Trial
 from isdlc.runners.results import TestId
 
 _MOST_LINES_SHOWN = 8
 
 
-def describe_edit(trial: Trial, tree: str, test: TestId) -> dict[str, Any]:
+def describe_edit(trial: Trial, tree: str, test: TestId, successor: TestId | None = None) -> dict[str, Any]:
     """Where a test is, and the lines of it that differ from an earlier tree's, as fields of a finding."""
-    before, after = (trial.versions.definition(version, test) for version in (tree, trial.change.head))
+    before = trial.versions.definition(tree, test)
+    after = trial.versions.definition(trial.change.head, successor or test)
     path = (after or before or (test.file,))[0]
     old, new = (found[1].lines if found else [] for found in (before, after))
     first_line = after[1].line if after else 1
     if old == new:  # then it is some file that the test reads which has changed
         others = [*trial.versions.tests_changed(tree), *trial.versions.expected_output_changed]
+        others = [name for name in others if not only_adds_tests(name, *trial.versions.texts(tree, name))] or others
+        others += trial.versions.helpers_changed + trial.versions.inline_tests_changed(tree)
         data = [name for name in others if not is_source(name)]
         culprits = data or trial.versions.settings_changed(tree) or others
         if culprits:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from isdlc.project import records
 from isdlc.project.files import write_atomic
+from isdlc.project.kinds import is_source
 from isdlc.project.layout import BACKLOG, ITEMS, Project
 from isdlc.project.stamps import stamp
 from isdlc.project.trees import Trees
@@ -66,14 +67,17 @@ class LocalExecutor:
         if wanted is not None and setting == USUAL and (run := self._having(tree, wanted)):
             return run
         in_copy = setting.in_copy or not self._is_checked_out(tree)
+        # A time limit follows from how long earlier runs took, and must not make the same run a different one.
+        path = self._path(tree, wanted, setting._replace(timeout=0))
         return self._result(
-            self._path(tree, wanted, setting), tree, wanted, in_copy=in_copy, withheld=setting.withheld, what=what
+            path, tree, wanted, in_copy=in_copy, withheld=setting.withheld, what=what, timeout=setting.timeout
         )
 
     def run_command(self, command: str, tree: str, *, bare: bool = False) -> Run:
         """A linter or the like. A `bare` run is in a copy that has none of our own documents."""
         withheld = (BACKLOG, ITEMS) if bare else ()
-        in_copy = bare or not self._is_checked_out(tree)
+        # Some linters rewrite what they read, and git could not bring an untracked file back.
+        in_copy = bare or not self._is_checked_out(tree) or any(map(is_source, self.checkout.local_code))
         return self._result(self._path(tree, command, bare), tree, command=command, in_copy=in_copy, withheld=withheld)
 
     def run_with_left_out(self, tree: str, *, in_copy: bool) -> Run:
@@ -123,11 +127,12 @@ class LocalExecutor:
         *,
         in_copy: bool,
         what: str = "",
+        timeout: float = 0,
         command: str = "",
         withheld: Collection[str] = (),
         overlaid: Collection[str] = (),
     ) -> Run:
-        if run := self._known.get(path) or self._stored(path, tree):
+        if run := self._known.get(path) or self._stored(path, tree, may_be_broken=bool(timeout)):
             return run
         prefix = self._trees.prefix
         lent = [*self._lent, prefix + BACKLOG, prefix + ITEMS] if in_copy else []
@@ -139,7 +144,7 @@ class LocalExecutor:
             only=only,
             command=command,
             what=command or what or "the tests",
-            timeout=self._policy.timeout,
+            timeout=timeout or self._policy.timeout,
             in_copy=in_copy,
             lent=[name for name in lent if name.removeprefix(prefix) not in withheld],
             overlaid=[prefix + name for name in overlaid],
@@ -150,18 +155,18 @@ class LocalExecutor:
             perform_detached(job, self._project.tell)
         perform(job, self._project.tell)  # which finds the result, unless that process came to grief
         self._known[path] = run = records.decode(path.read_bytes(), Run)
-        if run.fault or run.disturbed:
+        if (run.fault and not timeout) or run.disturbed:
             path.unlink()
         return run
 
-    def _stored(self, path: Path, tree: str) -> Run | None:
+    def _stored(self, path: Path, tree: str, *, may_be_broken: bool = False) -> Run | None:
         """A broken run that nobody was there to hear of is told once. One of a tree that moved is never told."""
         with suppress(OSError, *records.MALFORMED):
             run = records.decode(path.read_bytes(), Run)
             is_wanted = self._keeping is None or tree in self._keeping
             if is_wanted and not run.disturbed:
                 self._known[path] = run
-                if run.fault:
+                if run.fault and not may_be_broken:
                     path.unlink()
                 return run
         path.unlink(missing_ok=True)

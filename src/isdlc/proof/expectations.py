@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from isdlc.project.kinds import is_source
 from isdlc.project.text import some
 from isdlc.proof.edits import describe_edit
 from isdlc.proof.failures import innermost
@@ -14,20 +15,33 @@ from isdlc.proof.names import file_of, means, tests_named
 from isdlc.proof.source import only_lost_lines
 from isdlc.proof.successors import Successors
 from isdlc.proof.trial import NEW_ON_OLD, OLD_ON_NEW, Trial
+from isdlc.proof.weakening import Weakening
 from isdlc.runners.results import EVERYTHING, Run, TestId
 
-MISSING_NAME = r"(?:Attribute|Import|ModuleNotFound|Name|Reference)Error|is not (?:a function|a constructor|defined)"
+MISSING_NAME = (
+    r"(?:Attribute|Import|ModuleNotFound|Name|Reference)Error|is not (?:a function|a constructor|defined)"
+    r"|unexpected keyword argument|positional arguments?\b"
+)
+ASSERTION = r"(?i)\W*(?:\w+: )?(?:assert|expect)|.*Assertion|\w+\.go:\d+:|.*DID NOT RAISE"
+_FOCUS = r"\s*(?:(?:it|test|describe|context|suite)\.only|fit|fdescribe)\("
 _SAY_WHY = "If that is meant, say why in a commit message, on a line `Expectation-changed: WHY`."
 
 
 def check_losses(trial: Trial, after: Run) -> Iterator[Finding]:
     """For tests that have been written while the code has not: nothing is known yet but what no longer runs."""
-    successors = Successors(trial.versions, trial.base, after)
-    for test in tests_that_ran(trial.base):
-        if after.outcome(test) == "skipped":
-            yield skipped(trial, test)
-        elif after.outcome(test) is None and not after.load_error_over(test) and not successors.of(test):
-            yield _answered(trial, test, _question(trial, test, f"{test} no longer runs."))
+    versions, successors = trial.versions, Successors(trial.versions, trial.base, after)
+    ran = tests_that_ran(trial.base)
+    yield from (skipped(trial, test) for test in ran if after.outcome(test) == "skipped")
+    absent = [test for test in ran if after.outcome(test) is None and not after.load_error_over(test)]
+    questions = {
+        test: _answered(trial, test, _question(trial, test, f"{test} no longer runs."))
+        for test in absent
+        if not successors.of(test)
+    }
+    undeclared = [test for test, question in questions.items() if not question.answer]
+    weakening = Weakening(trial, versions.base, versions.files_to_replay(versions.base, ()), trial.base, undeclared)
+    list(weakening.check(undeclared))  # its blockers can wait, since declaring the test may yet be the answer
+    yield from (question for test, question in questions.items() if test.family not in weakening.accounted_for)
 
 
 def tests_that_ran(run: Run) -> list[TestId]:
@@ -35,10 +49,17 @@ def tests_that_ran(run: Run) -> list[TestId]:
     return [result.test for result in results if result.test not in run.exit_code_only]
 
 
-def no_longer_running(trial: Trial, name: str) -> list[TestId]:
-    """The base's tests of this name that the head lacks or skips, without their cases."""
-    ran = (test for test in tests_named(trial.base, name) if trial.base.outcome(test) != "skipped")
-    return list(dict.fromkeys(test.family for test in ran if trial.head.outcome(test) in (None, "skipped")))
+def no_longer_running(trial: Trial, name: str) -> list[str]:
+    """The base's tests of this name that the head lacks or skips, or of which it has fewer cases."""
+    found = []
+    for family in dict.fromkeys(test.family for test in tests_named(trial.base, name)):
+        before, now = (
+            sum(run.outcome(test) != "skipped" for test in run.families.get(family, ()))
+            for run in (trial.base, trial.head)
+        )
+        if now < before:
+            found.append(f"{before - now} of the {before} cases of {family}" if now else str(family))
+    return found
 
 
 def skipped(trial: Trial, test: TestId) -> Finding:
@@ -69,7 +90,15 @@ class Expectations:
         yield from (skipped(trial, test) for test in ran if head.outcome(test) == "skipped")
         absent = [test for test in ran if head.outcome(test) is None and not head.load_error_over(test)]
         gone = [test for test in absent if not self._successors.of(test)]
-        yield from self._check_gone(gone)
+        if passed_over := list(filter(self._is_passed_over, gone)):
+            yield from (skipped(trial, test) for test in passed_over)
+            return
+        still_true = {test for test in ran if test not in self._broken and head.outcome(test) in (None, "passed")}
+        weakening = Weakening(trial, self._versions.base, self._tests, self._replay, gone)
+        yield from weakening.check(still_true)
+        # Cases that are numbered shift when one goes, so the one that fails speaks for its family.
+        settled = weakening.accounted_for | weakening.accused | {test.family for test in self._broken}
+        yield from self._check_gone([test for test in gone if test in self._broken or test.family not in settled])
         removed = set(gone)
         kept = [test for test in innermost(self._broken) if test not in removed]
         yield from (self._judge(test) for test in kept if not self._replay.load_error_over(test))
@@ -106,6 +135,12 @@ class Expectations:
             del broken[test]
         return broken
 
+    def _is_passed_over(self, test: TestId) -> bool:
+        """It is still there, and another in its file is now marked as the only one to run."""
+        added = self._versions.trees.added_lines(self._versions.base, self._versions.head)
+        has_focus = any(re.match(_FOCUS, line) for path in self._tests for line in added.get(path, {}).values())
+        return has_focus and self._versions.definition(self._versions.head, test) is not None
+
     def _check_gone(self, gone: list[TestId]) -> Iterator[Finding]:
         unexplained = [test for test in gone if self._replay.outcome(test) is None and test not in self._broken]
         # A test that lies in a source file goes when that code goes.
@@ -120,7 +155,7 @@ class Expectations:
             if why:
                 message = f"{test} no longer runs, and it fails on the new code, so a behaviour was removed: {why}"
             else:
-                message = f"{test} no longer runs. Nothing shows that other tests catch what it caught."
+                message = f"{test} no longer runs. No planted fault shows that other tests catch what it caught."
             code_is_gone = bool(why and (self._replay.load_error_over(test) or re.search(MISSING_NAME, why)))
             yield _answered(self._trial, test, self._with_witness(test, message), may_be_late=code_is_gone)
 
@@ -130,18 +165,24 @@ class Expectations:
         if test in self._due_to_settings:
             return settings_question(trial, test, why, self._settings)
         successors = self._successors.of(test) or [test]
-        passes_on_both = all(self._new_on_old.outcome(successor) == "passed" for successor in successors)
+        passes_on_both = all(self._passes_on_old_code(test, successor) for successor in successors)
+        # Old helpers among the source may simply not fit the new code.
+        is_misfit = bool(self._versions.helpers_changed) and not re.match(ASSERTION, why)
         if self._base.outcome(test) != "passed":
             message = f"{test} failed before, and passes only because it was edited. As it was, it still fails: {why}"
         elif not passes_on_both:
             message = f"{test} expects something else now. Its old version fails on the new code: {why}"
-        elif re.search(MISSING_NAME, why) or self._lost_assertions(test):
+        elif re.search(MISSING_NAME, why) or is_misfit or self._lost_assertions(test):
             message = f"{test} no longer checks something that the new code has stopped doing: {why}"
         else:
             message = f"{test} was loosened: it passes on old and new code alike, while its old version fails: {why}"
             fix = "Make the code pass the old version. If the behaviour is meant to change, assert the new one exactly."
             return replace(self._with_witness(test, message), code="test-weakened", level="blocker", fix=fix)
-        return _answered(trial, test, self._with_witness(test, message), also=self._versions.expected_output_changed)
+        # Its new expectation was seen red and frozen, so it was not made to fit the code.
+        was_frozen = bool(trial.change.frozen) and any(successor in trial.frozen.failures for successor in successors)
+        data = [path for path in self._tests if not is_source(path)]
+        also = [] if self._versions.was_edited(self._versions.base, test) else data
+        return _answered(trial, test, self._with_witness(test, message), may_be_late=was_frozen, also=also)
 
     def _check_unloaded(self, kept: list[TestId], gone: list[TestId]) -> Iterator[Finding]:
         """Old tests that do not load on the new code cannot be tried one by one, so each edited one is a question."""
@@ -149,14 +190,17 @@ class Expectations:
         for test in kept:
             if place := self._replay.load_error_over(test):
                 by_place.setdefault(place, []).append(test)
-        for place, tests in by_place.items():
+        told = {self._broken.get(test) for test in gone}  # one cause may keep many files from loading
+        for place, tests in sorted(by_place.items(), key=lambda pair: pair[0] not in self._edited):
             why = self._replay.load_errors[place]
             families = dict.fromkeys(test.family for test in tests)
             edited = [test for test in families if self._versions.was_edited(self._versions.base, test)]
             for test in edited:
                 message = f"{test} was edited, and its old version no longer loads: {why}"
                 yield _answered(self._trial, test, self._with_witness(test, message), place=place)
-            if not edited and not any(test.lies_in(place) for test in gone):
+            is_told = why in told or any(test.lies_in(place) for test in gone)
+            told.add(why)
+            if not edited and not is_told:
                 whole = TestId(tests[0].suite, "" if place == EVERYTHING else place)
                 message = f"{str(whole) or 'The suite'}, as it was, no longer loads on the new code: {why}"
                 yield _answered(self._trial, whole, self._with_witness(whole, message), place=place)
@@ -176,6 +220,20 @@ class Expectations:
         suspects = [new for test in self._broken for new in self._successors.of(test) or [test]]
         return self._trial.run(NEW_ON_OLD, self._versions.tests_on_base, [*suspects, *new_or_edited(self._trial)])
 
+    def _passes_on_old_code(self, test: TestId, successor: TestId) -> bool:
+        """Its file may use something new, and so not load there. Then the test alone is put into the old file."""
+        if not self._new_on_old.load_error_over(successor):
+            return self._new_on_old.outcome(successor) == "passed"
+        versions = self._versions
+        before, after = versions.definition(versions.base, test), versions.definition(versions.head, successor)
+        if not (before and after and test.family == successor.family) or before[1].fingerprint == after[1].fingerprint:
+            return False
+        path, old = before
+        lines = (versions.trees.read(versions.base, path) or "").split("\n")
+        lines[old.line - 1 : old.line - 1 + len(old.lines)] = after[1].lines
+        tree = versions.trees.with_texts(versions.base, {path: "\n".join(lines)})
+        return self._trial.run(NEW_ON_OLD, tree, [test.family]).outcome(successor) == "passed"
+
     def _lost_assertions(self, test: TestId) -> bool:
         before, after = (self._versions.definition(tree, test) for tree in (self._versions.base, self._versions.head))
         return bool(before and after and only_lost_lines(before[1], after[1]))
@@ -183,7 +241,8 @@ class Expectations:
     def _with_witness(self, test: TestId, message: str) -> Finding:
         restoring = [test.file] if test.file in self._edited and self._is_enough(test) else self._edited
         witness = self._trial.witness(test, restoring, self._replay.tree)
-        return replace(_question(self._trial, test, message), witness=witness)
+        successor = next(iter(self._successors.of(test)), None) if test in self._base.results else None
+        return replace(_question(self._trial, test, message, successor), witness=witness)
 
     def _is_enough(self, test: TestId) -> bool:
         """Whether its own file is all that must be put back. Other files with tests in them do not bear on it."""
@@ -225,14 +284,14 @@ def fail_in_any_copy(trial: Trial, tree: str, failing: dict[TestId, str]) -> lis
     return found
 
 
-def _question(trial: Trial, test: TestId, message: str) -> Finding:
+def _question(trial: Trial, test: TestId, message: str, successor: TestId | None = None) -> Finding:
     return Finding(
         code="expectation-changed",
         level="question",
         message=message,
         fix=_SAY_WHY,
         subject=str(test) or "the suite",
-        **describe_edit(trial, trial.change.base, test),
+        **describe_edit(trial, trial.change.base, test, successor),
     )
 
 
@@ -247,7 +306,7 @@ def _answered(
 ) -> Finding:
     """With the claim's reason for it, if there is one. Declaring any of `also`, or any test in `place`, counts."""
     claim = trial.claim
-    declared = {**(claim.declared_late if may_be_late else {}), **claim.declared}
+    declared = {**claim.declared, **(claim.declared_late if may_be_late else {})}
     for name, reason in declared.items():
         is_in_place = bool(place) and any(one.lies_in(place) for one in tests_named(trial.base, name))
         if means(name, test) or file_of(name) in also or is_in_place or test in trial.base.exit_code_only:

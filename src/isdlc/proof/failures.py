@@ -9,7 +9,7 @@ from isdlc.project.text import counted, some
 from isdlc.proof.model import Finding
 from isdlc.proof.names import means
 from isdlc.proof.trial import Trial
-from isdlc.runners.results import EVERYTHING, Result, Run, TestId
+from isdlc.runners.results import EVERYTHING, NO_SNAPSHOT, Result, Run, TestId, line_in
 
 _MEND = "Mend the code."
 
@@ -26,16 +26,22 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
             fix=_MEND,
             path=test.file or None,
             line=result.line or None,
-            witness=trial.witness(test),
+            witness=_witness(trial, result),
         )
     unloaded = [place for place in head.load_errors if not _did_not_load_before(trial, place)]
-    for place in unloaded:
+    for why, place in {head.load_errors[place]: place for place in reversed(unloaded)}.items():
+        others = sum(head.load_errors[other] == why for other in unloaded) - 1
+        what = ("The code" if place == EVERYTHING else place) + (
+            f", like {counted(others, 'other file')}," if others else ""
+        )
+        culprit = next((path for path in trial.versions.source_changed if line_in(why, path)), None)
         yield Finding(
             code="test-failing",
             level="blocker",
-            message=f"{'The code' if place == EVERYTHING else place} does not load: {head.load_errors[place]}",
+            message=f"{what} does not load: {why}",
             fix=_MEND,
-            path=None if place == EVERYTHING else place,
+            path=culprit or (None if place == EVERYTHING else place),
+            line=line_in(why, culprit or place) or None,
             witness=trial.witness(_some_test_in(trial.base, place)),
         )
     yield from _check_ended(head)
@@ -48,6 +54,16 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
         when = "before the build" if trial.claim.kind == "build" else "on the base"
         still = "still do" if tolerated[1:] else "still does"
         trial.note(f"{counted(len(tolerated), 'test')} failed {when} and {still}: {some(tolerated)}.")
+
+
+def _witness(trial: Trial, result: Result) -> str:
+    test = result.test
+    if test in trial.passing_alone:
+        return f"# {test} fails only among the others\n{trial.witness(None)}"
+    if result.only_if_failing and not test.case:  # such as a hook, which cannot be asked for by name
+        test = TestId(test.suite, test.file)
+    # Outside CI, the runner would write the missing snapshot and pass.
+    return ("export CI=true\n" if NO_SNAPSHOT in result.message else "") + trial.witness(test)
 
 
 def innermost(tests: dict[TestId, str] | dict[TestId, Result]) -> list[TestId]:

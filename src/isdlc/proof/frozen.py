@@ -12,6 +12,7 @@ from isdlc.proof.names import means, tests_named
 from isdlc.proof.source import keeps_expectations
 from isdlc.proof.successors import Successors
 from isdlc.proof.trial import Trial
+from isdlc.proof.weakening import Weakening
 from isdlc.runners.results import EVERYTHING, Run, TestId
 
 _WARNING = r"[\w.]*Warning\b"  # which the old settings turn into an error, and the new ones let pass
@@ -19,19 +20,26 @@ _MISSPELT = r"NameError|ReferenceError|\w+ is not defined"
 
 
 def check_frozen(trial: Trial) -> Iterator[Finding]:
-    frozen, head = trial.frozen, trial.head
-    successors = Successors(trial.versions, frozen, head)
-    lost = set()
-    for test in tests_that_ran(frozen):
-        if not _is_held(trial, test):
-            continue
-        if head.outcome(test) == "skipped":
-            lost.add(test)
-            yield skipped(trial, test)
-        elif head.outcome(test) is None and not successors.of(test):
-            lost.add(test)
+    versions, frozen, head = trial.versions, trial.frozen, trial.head
+    successors = Successors(versions, frozen, head)
+    held = [test for test in tests_that_ran(frozen) if _is_held(trial, test)]
+    skips = [test for test in held if head.outcome(test) == "skipped"]
+    lost = [test for test in held if head.outcome(test) is None and not successors.of(test)]
+    yield from (skipped(trial, test) for test in skips)
+    files = versions.files_to_replay(frozen.tree, frozen.load_errors.values())
+    settings = versions.settings_changed(frozen.tree)
+    settled: set[TestId] = set()
+    if edited := [*files, *settings, *versions.inline_tests_changed(frozen.tree)]:
+        replay = trial.run("frozen tests on new code", versions.with_tests_of(frozen.tree, [*files, *settings]))
+        replay = trial.sound(replay, "The tests, as they stood when they were seen red, do not run on the new code. ")
+        yield from _check_replay(trial, replay, edited, settings, {*skips, *lost})
+        weakening = Weakening(trial, frozen.tree, files, replay, lost)
+        yield from weakening.check({test for test in replay.results if _is_held(trial, test) and test not in skips})
+        settled = {test for test in lost if test.family in weakening.accounted_for | weakening.accused}
+        settled -= replay.failures.keys()
+    for test in lost:
+        if test not in settled:
             yield _blocker(trial, "test-lost", test, f"{test} no longer runs.", "Bring it back.")
-    yield from _check_replay(trial, lost)
 
 
 def _is_held(trial: Trial, test: TestId) -> bool:
@@ -43,15 +51,10 @@ def _is_held(trial: Trial, test: TestId) -> bool:
     return bool(trial.frozen.load_error_over(test)) and not is_declared
 
 
-def _check_replay(trial: Trial, lost: set[TestId]) -> Iterator[Finding]:
+def _check_replay(
+    trial: Trial, replay: Run, edited: list[str], settings: list[str], lost: set[TestId]
+) -> Iterator[Finding]:
     versions, frozen, head = trial.versions, trial.frozen, trial.head
-    settings = versions.settings_changed(frozen.tree)
-    files = [*versions.files_to_replay(frozen.tree, frozen.load_errors.values()), *settings]
-    edited = [*files, *versions.inline_tests_changed(frozen.tree)]
-    if not edited:
-        return
-    replay = trial.run("frozen tests on new code", versions.with_tests_of(frozen.tree, files))
-    replay = trial.sound(replay, "The tests, as they stood when they were seen red, do not run on the new code. ")
     failing = {
         test: result.message
         for test, result in replay.failures.items()

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 from msgspec import Struct
 
 from isdlc.project.config import Config, Suite
+from isdlc.project.text import counted
 from isdlc.project.trees import Trees
 from isdlc.runners.results import Run, TestId
 
@@ -46,10 +47,11 @@ class Policy(NamedTuple):
     suites: Sequence[Suite]
     test_paths: Sequence[str] = ()
     timeout: float = 1800
+    faults: int = 10  # the budget for new tests; edited ones get twice as many
 
     @classmethod
     def of(cls, settings: Config) -> "Policy":
-        return cls(settings.all_suites, settings.tests.paths, settings.tests.timeout)
+        return cls(settings.all_suites, settings.tests.paths, settings.tests.timeout, settings.tests.faults)
 
 
 class Setting(NamedTuple):
@@ -58,6 +60,7 @@ class Setting(NamedTuple):
     attempt: int = 1  # a later one is run afresh
     in_copy: bool = False  # even if the tree is checked out
     withheld: tuple[str, ...] = ()  # files that git does not hold, and that a copy would otherwise be lent
+    timeout: float = 0  # in place of the policy's. Running out of it, or breaking, is then a result like any other
 
 
 USUAL = Setting()
@@ -95,6 +98,16 @@ class Seen(NamedTuple):
     ran_red: bool  # it ran and failed, as against not loading
 
 
+class Strength(NamedTuple):
+    caught: int
+    planted: int  # those that compiled
+    budget: int
+
+    def __str__(self) -> str:
+        planted = counted(self.planted, "planted fault")
+        return f"The new tests caught {self.caught} of {planted} (the budget is {self.budget})."
+
+
 class Proof(NamedTuple):
     findings: list[Finding]
     answered: list[Finding]  # changed expectations for which there is a reason
@@ -102,8 +115,9 @@ class Proof(NamedTuple):
     notes: list[str]  # what was not proven
     new_behaviour: list[TestId]  # the tests that fail on the old code and pass on the new
     named: dict[str, Seen]
+    strength: Strength | None  # None if no fault could be planted in the changed lines
     tolerated: list[str]  # the tests and files that fail on the base too
-    gone: dict[str, list[TestId]]  # for each declared name, the tests under it that no longer run
+    gone: dict[str, list[str]]  # for each declared name, the tests under it that no longer run
 
     @property
     def verdict(self) -> Literal["holds", "refuted", "question", "unknown"]:

@@ -5,11 +5,12 @@ from isdlc.proof import criteria
 from isdlc.proof.expectations import Expectations, check_losses, new_or_edited, no_longer_running
 from isdlc.proof.failures import check_failures
 from isdlc.proof.frozen import check_frozen
-from isdlc.proof.hints import find_hints
+from isdlc.proof.hints import find_hints, hint_no_new_behaviour
 from isdlc.proof.model import Change, Claim, Executor, Finding, Policy, Proof, Seen
+from isdlc.proof.strength import check_strength
 from isdlc.proof.trial import NEW_ON_OLD, Trial, Unjudgeable
 from isdlc.proof.truth import check_copies
-from isdlc.runners.results import TestId
+from isdlc.runners.results import Run, TestId
 
 
 def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> Proof:
@@ -17,7 +18,7 @@ def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> P
     findings: list[Finding] = []
     new_behaviour: list[TestId] = []
     named: dict[str, Seen] = {}
-    gone: dict[str, list[TestId]] = {}
+    gone: dict[str, list[str]] = {}
     try:
         if claim.kind == "tests":
             findings += criteria.check_red(trial)
@@ -29,27 +30,33 @@ def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> P
                 findings += _check_tests(trial)
             if claim.kind == "any":
                 new_behaviour = _new_behaviour(trial)
+            if claim.kind != "merge" and not any(finding.level == "blocker" for finding in findings):
+                findings += check_strength(trial)
+            if claim.kind == "any" and not new_behaviour and not any(one.level != "hint" for one in findings):
+                findings += hint_no_new_behaviour(trial)
             unseen = _check_what_was_seen(trial)
             if unseen and not any(finding.level == "blocker" for finding in findings):
                 raise Unjudgeable(unseen)
         named = {name: criteria.seen(trial, name, has_code=claim.kind == "build") for name in claim.named}
         if claim.kind == "build":
             gone = {name: no_longer_running(trial, name) for name in {**claim.declared, **claim.declared_late}}
-        if _rests_on_copies(trial) and (untrue := check_copies(trial)):
-            findings, new_behaviour = [untrue], []
+        if _rests_on_copies(trial, findings) and (untrue := check_copies(trial)):
+            findings, new_behaviour, trial.strength = [untrue], [], None
     except Unjudgeable as unjudgeable:
         findings.append(unjudgeable.finding)
     if claim.kind in ("any", "build"):
         findings += find_hints(trial)
     open_findings = [finding for finding in findings if not finding.answer]
     answered = [finding for finding in findings if finding.answer]
-    return Proof(open_findings, answered, trial.runs, trial.notes, new_behaviour, named, trial.tolerated, gone)
+    return Proof(
+        open_findings, answered, trial.runs, trial.notes, new_behaviour, named, trial.strength, trial.tolerated, gone
+    )
 
 
 def _check_tests(trial: Trial) -> list[Finding]:
     """What was done to the tests. Of two findings on one test, the frozen version's stands."""
     findings = list(check_frozen(trial)) if trial.change.frozen else []
-    accused = {finding.subject for finding in findings}
+    accused = {finding.subject for finding in findings if finding.subject}
     findings += [finding for finding in Expectations(trial).check() if finding.subject not in accused]
     return [*findings, *criteria.check_green(trial, findings)]
 
@@ -57,16 +64,19 @@ def _check_tests(trial: Trial) -> list[Finding]:
 def _new_behaviour(trial: Trial) -> list[TestId]:
     """The tests that pass on the new code, and fail on the old."""
     versions = trial.versions
-    if versions.tests_on_base == trial.change.head:
+    if not versions.code_changed(versions.base) or versions.tests_on_base == trial.change.head:
         return []
     candidates = new_or_edited(trial)
     mended = [test for test in trial.base.failures if trial.head.outcome(test) == "passed" and test not in candidates]
     found = [] if versions.tests_changed(versions.base) and not versions.source_changed else mended
+
+    def is_unloaded(old: Run, test: TestId) -> bool:
+        """An old test may fail to load only for what else is now in its file."""
+        return bool(old.load_error_over(test)) and test not in trial.base.results
+
     if candidates:
         old = trial.run(NEW_ON_OLD, versions.tests_on_base, candidates)
-        found += [test for test in candidates if test in old.failures or old.load_error_over(test)]
-    if versions.source_changed and not found:
-        trial.note("The source has changed, and no test tells the new code from the old.")
+        found += [test for test in candidates if test in old.failures or is_unloaded(old, test)]
     return found
 
 
@@ -97,9 +107,11 @@ def _check_what_was_seen(trial: Trial) -> Finding | None:
     return Finding(code="nothing-seen", level="unknown", message=message, fix=fix)
 
 
-def _rests_on_copies(trial: Trial) -> bool:
+def _rests_on_copies(trial: Trial, findings: list[Finding]) -> bool:
     """Whether any run in a copy was of other code than the checkout holds. A replay is of the same code."""
     if trial.claim.kind == "tests":
         return False  # a copy that ran the checkout's code would show no red, and the proof of the whole work follows
+    if any(finding.code in ("test-hollow", "fault-missed") for finding in findings):
+        return True  # in a copy that runs other code, every planted fault is missed
     old_code = {trial.change.base, trial.change.frozen}
     return trial.claim.kind != "build" or any(run.in_copy and run.tree in old_code for _, run in trial.runs)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from isdlc.project.syntax import parse
+from isdlc.project.syntax import parse, walk
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -52,7 +52,7 @@ def _definitions(path: str, text: str) -> dict[str, list["SgNode"]]:
     """Each function or class by its name, and each call such as `it("title", ...)` by its title."""
     found: dict[str, list[SgNode]] = {}
     root = parse(path, text)
-    for node in _walk(root) if root else ():
+    for node in walk(root) if root else ():
         if title := _title(node):
             found.setdefault(title, []).append(node)
     return found
@@ -88,19 +88,12 @@ def _describe(node: "SgNode", text: str) -> Definition:
     whole = parent if parent and parent.kind() == "decorated_definition" else node
     first, last = whole.range().start.line, whole.range().end.line
     tokens = list(_tokens(whole))
-    own_name = _token(str(_title(node)))
+    own_name = token_of(str(_title(node)))
     body = node.field("body") or node
-    uses_something = any("identifier" in inner.kind() for inner in _walk(body))
+    uses_something = any("identifier" in inner.kind() for inner in walk(body))
     lines = text.removeprefix("\ufeff").split("\n")[first : last + 1]
     source = "\n".join(line.rstrip() for line in lines)
     return Definition(first + 1, source, tuple(token for token in tokens if token != own_name), uses_something)
-
-
-def _walk(node: "SgNode") -> Iterator["SgNode"]:
-    waiting = [node]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += reversed(node.children())
 
 
 def _tokens(node: "SgNode", leaving_out: Sequence[str] = ()) -> Iterator[str]:
@@ -113,11 +106,11 @@ def _tokens(node: "SgNode", leaving_out: Sequence[str] = ()) -> Iterator[str]:
             continue
         if children and "string" not in kind:
             waiting += reversed(children)
-        elif token := _token(node.text()):
+        elif token := token_of(node.text()):
             yield token
 
 
-def _token(text: str) -> str:
+def token_of(text: str) -> str:
     return "" if text in (",", ";", "(", ")") else re.sub(r"""["'`\\]""", "", text) or '""'
 
 
@@ -143,11 +136,11 @@ def keeps_expectations(path: str, before: str | None, after: str | None) -> bool
     def values_and_checks(root: "SgNode") -> Counter[str]:
         nodes = (
             node
-            for node in _walk(root)
+            for node in walk(root)
             if not any(word in outer.kind() for outer in node.ancestors() for word in _IMPORTS)
         )
-        kept = (node for node in nodes if _is_value(node) or (node.is_leaf() and re.fullmatch(_CHECKS, node.text())))
-        return Counter(_token(node.text()) for node in kept)
+        kept = (node for node in nodes if is_value(node) or (node.is_leaf() and re.fullmatch(_CHECKS, node.text())))
+        return Counter(token_of(node.text()) for node in kept)
 
     def ways_round(root: "SgNode") -> int:
         return sum(bool(re.fullmatch(_WAYS_ROUND, token)) for token in _tokens(root, _IMPORTS))
@@ -155,7 +148,7 @@ def keeps_expectations(path: str, before: str | None, after: str | None) -> bool
     return not values_and_checks(old) - values_and_checks(new) and ways_round(new) <= ways_round(old)
 
 
-def _is_value(node: "SgNode") -> bool:
+def is_value(node: "SgNode") -> bool:
     kind, parent = node.kind(), node.parent()
     is_required_module = bool(parent and (call := parent.parent()) and call.text().startswith("require("))
     is_literal = kind in ("string", "number", "integer", "float", "true", "false") or kind.endswith("_literal")
@@ -199,7 +192,7 @@ def _group_body(node: "SgNode") -> "SgNode | None":
     if "class" in inner.kind():
         return inner.field("body")
     is_group = _title(inner) and re.match(r"describe|suite|context", inner.text())
-    return next((child for child in _walk(inner) if child.kind() == "statement_block"), None) if is_group else None
+    return next((child for child in walk(inner) if child.kind() == "statement_block"), None) if is_group else None
 
 
 def _is_harmless(node: "SgNode", taken: set[str | None], is_new_file: bool) -> bool:

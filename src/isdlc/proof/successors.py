@@ -43,7 +43,15 @@ class Successors:
                 found.append(family)
         if found or not (own := self._versions.definition(self._before.tree, test)):
             return found
-        return self._by_fingerprint.get(own[1].fingerprint, [])
+        return self._by_fingerprint.get(own[1].fingerprint) or self._namesake(test)
+
+    def _namesake(self, test: TestId) -> list[TestId]:
+        """The only new test of its name, if it was also the only one of that name to go."""
+        gone, come = (
+            [family for family in one.families if family.name[-1:] == test.name[-1:] and family not in other.families]
+            for one, other in ((self._before, self._after), (self._after, self._before))
+        )
+        return come if test.name and len(gone) == len(come) == 1 else []
 
     def _may_have_listed_them(self, test: TestId) -> bool:
         return test.file in self._changes or bool(self._versions.settings_changed(self._before.tree))

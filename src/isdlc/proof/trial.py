@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
-from isdlc.proof.model import USUAL, Change, Claim, Executor, Finding, Policy, Setting
+from isdlc.proof.model import USUAL, Change, Claim, Executor, Finding, Policy, Setting, Strength
 from isdlc.proof.versions import Versions
 from isdlc.runners.results import Result, Run, TestId
 from isdlc.runners.table import by_hand
@@ -35,6 +35,8 @@ class Trial:
         self.versions = Versions(change.trees, policy, change.base, change.head)
         self.runs: list[tuple[str, Run]] = []
         self.notes: list[str] = []
+        self.passing_alone: set[TestId] = set()
+        self.strength: Strength | None = None
         self.tolerated: list[str] = []
         self.flaky: set[TestId] = set()
         self._patches: dict[tuple[str, tuple[str, ...]], str] = {}
@@ -80,6 +82,7 @@ class Trial:
         again = self.run("failed tests, again", run.tree, suspects, Setting(attempt=2))
         if again.fault or all(again.outcome(test) != "passed" for test in suspects):
             return run
+        self.passing_alone |= {test for test in suspects if again.outcome(test) == "passed"}
         again = self.run("all tests, again", run.tree, run.asked, Setting(attempt=3))
         flaky = {test for test in suspects if again.outcome(test) == "passed"}
         if flaky:
@@ -99,7 +102,9 @@ class Trial:
     def _restoring(self, files: tuple[str, ...], tree: str) -> str:
         if (tree, files) not in self._patches:
             patch = self.change.trees.patch(self.change.head, tree, files)
-            apply = "git apply" + (f" --directory={shell_word(prefix)}" if (prefix := self.change.trees.prefix) else "")
+            apply = "git apply --ignore-whitespace" + (
+                f" --directory={shell_word(prefix)}" if (prefix := self.change.trees.prefix) else ""
+            )
             if patch.count("\n") <= _LONGEST_PATCH and "Binary files" not in patch:
                 self._patches[tree, files] = f"{apply} <<'PATCH'\n{patch}\nPATCH"
             else:

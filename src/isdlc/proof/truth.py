@@ -2,11 +2,10 @@
 
 from posixpath import dirname
 
-from isdlc.project.kinds import is_source, stem_of
+from isdlc.project.kinds import stem_of
 from isdlc.project.text import some
 from isdlc.proof.model import Finding, Setting
 from isdlc.proof.trial import NEW_ON_OLD, OLD_ON_NEW, Trial
-from isdlc.runners.files import beside_tests, is_among
 from isdlc.runners.results import Run, TestId
 
 _BROKEN = ")(]['\"\n"  # which no language can read
@@ -21,9 +20,10 @@ def check_copies(trial: Trial) -> Finding | None:
         return None
     if stale := _check_build_output(trial, changed):
         return stale
-    if _tells_old_from_new(trial) or _is_noticed(trial, changed):
+    has_caught_a_fault = trial.strength and trial.strength.caught
+    if has_caught_a_fault or _tells_old_from_new(trial) or _is_noticed(trial, changed):
         return None
-    everything = [path for path in trial.change.trees.files(trial.change.head) if _is_product(trial, path)]
+    everything = trial.versions.product
     is_shown = set(everything) != set(changed) and _is_noticed(trial, everything)
     if not is_shown:  # the tests may be of something other than source, such as data
         trial.run(NEW_ON_OLD, trial.versions.tests_on_base)
@@ -93,12 +93,6 @@ def _package_of(trial: Trial, path: str) -> str:
     while folder and folder not in trial.versions.package_folders:
         folder = dirname(folder)
     return folder
-
-
-def _is_product(trial: Trial, path: str) -> bool:
-    """Settings and the scripts that start the tests would be noticed whatever code the tests ran."""
-    is_tooling = is_among(path, [*beside_tests(), "*.config.*", ".*", "*.sh", "setup.py", "noxfile.py"])
-    return is_source(path) and not is_tooling and path not in trial.versions.test_files
 
 
 def _untrue(message: str, fix: str) -> Finding:

@@ -10,11 +10,20 @@ from isdlc.project.trees import Trees
 from isdlc.proof import inline
 from isdlc.proof.model import Policy
 from isdlc.proof.source import Definition, find_test, only_adds_tests
-from isdlc.runners.files import DOCUMENTS, TestFiles, beside_tests, holding_inline_tests, is_among, steering_part
+from isdlc.runners.files import (
+    DOCUMENTS,
+    TestFiles,
+    beside_tests,
+    holding_inline_tests,
+    is_among,
+    settings_files,
+    steering_part,
+)
 from isdlc.runners.results import TestId
 
 _SHARED_BY_TESTS = r"(?:^|/)(?:conftest\.py|__init__\.py)$|__mocks__/"
 _SCRIPT = r"(?:^|&&|;|\|)\s*(?:\w+=\S+ )*(?:\S*(?:\b(?:ba|z)?sh|python[\d.]*|node|ruby|perl) +)?([\w./-]+)"
+_HELPER = r"(?:^|/)(?:testing|test[-_]?(?:utils?|helpers?|support|kit))(?:/|\.\w+$)"
 _MOST_DATA_FILES = 50
 
 
@@ -24,8 +33,22 @@ class Versions:
         self.base = base
         self.head = head
         self.test_files = TestFiles(policy.test_paths)
-        self._inline = holding_inline_tests(policy.suites)
+        self._suites = policy.suites
         self._scripts = {script for suite in policy.suites for script in scripts_in(suite.command, suite.folder)}
+
+    @cached_property
+    def _inline(self) -> list[str]:
+        names = [name for name in settings_files() if "*" not in name and "lock" not in name]
+        paths = {f"{suite.folder}/{name}".lstrip("/") for suite in self._suites for name in names}
+        present = paths.intersection(self.trees.files(self.base))
+        return holding_inline_tests(self._suites, " ".join(self.trees.read(self.base, path) or "" for path in present))
+
+    @cached_property
+    def helpers_changed(self) -> list[str]:
+        """Source such as `testutil`, which may be the tests' or the product's, if other source changes with it."""
+        changes = self.changes_since(self.base)
+        found = [path for path in self.source_changed if changes[path] == "M" and re.search(_HELPER, path)]
+        return found if len(found) < len(self.source_changed) else []
 
     def changes_since(self, tree: str) -> dict[str, str]:
         return self.trees.changes(tree, self.head)
@@ -46,6 +69,15 @@ class Versions:
     @cached_property
     def source_changed(self) -> list[str]:
         return [path for path in self.code_changed(self.base) if is_source(path) and path not in self._scripts]
+
+    def is_product(self, path: str) -> bool:
+        """Source other than the tests, their settings and the scripts that start them."""
+        is_tooling = is_among(path, [*beside_tests(), "*.config.*", ".*", "*.sh", "setup.py", "noxfile.py"])
+        return is_source(path) and not is_tooling and path not in self.test_files
+
+    @cached_property
+    def product(self) -> list[str]:
+        return list(filter(self.is_product, self.trees.files(self.head)))
 
     def tests_changed(self, tree: str) -> list[str]:
         return [path for path in self.changes_since(tree) if path in self.test_files]
@@ -124,7 +156,7 @@ class Versions:
         is_addition = (
             not re.search(_SHARED_BY_TESTS, path) and only_adds_tests(path, *self.texts(tree, path)) for path in paths
         )
-        return [*([] if all(is_addition) else paths), *self.expected_output_changed]
+        return [*([] if all(is_addition) else paths), *self.expected_output_changed, *self.helpers_changed]
 
     @cached_property
     def package_folders(self) -> set[str]:

@@ -62,7 +62,10 @@ def _read_target(text: str, target: str, root: Path, report: Report) -> None:
             report.add(test, "unknown", NOT_REACHED)
         else:
             message = re.sub(r"(?s).*?panicked", "", said) or event.get("message", "")
-            report.add(test, _OUTCOMES[event["event"]], message, line_in(said, test.file))
+            example = re.search(r"\(line (\d+)\)", name)
+            is_only_compiled = name.endswith(" - compile") and event["event"] == "ok"  # an example marked `no_run`
+            outcome = "skipped" if is_only_compiled else _OUTCOMES[event["event"]]
+            report.add(test, outcome, message, int(example[1]) if example else line_in(said, test.file))
     report.crashers += crashers
     suites = [event["event"] for event in events if event["type"] == "suite"]
     if suites[-1:] == ["started"]:

@@ -40,9 +40,9 @@ class TestFiles:
         return verdict
 
 
-def holding_inline_tests(suites: Iterable[Suite]) -> list[str]:
-    """Patterns for the source files in which these suites' runners also find tests."""
-    runners = ((runner_of(suite), suite.command) for suite in suites)
+def holding_inline_tests(suites: Iterable[Suite], settings: str = "") -> list[str]:
+    """Patterns for the source files in which these suites' runners also find tests, given their settings."""
+    runners = ((runner_of(suite), f"{suite.command} {settings}") for suite in suites)
     return [pattern for runner, command in runners if runner for pattern in runner.inline_tests(command)]
 
 

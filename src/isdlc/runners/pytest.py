@@ -72,7 +72,7 @@ RUNNER = Runner(
     manifests=("pyproject.toml", "setup.py"),
     detect=detect,
     test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py"),
-    inline_tests=lambda command: ("*.py",) if "doctest" in command else (),
+    inline_tests=lambda command: ("*.py",) if "--doctest-modules" in command else (),
     settings={
         **dict.fromkeys(("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"), whole),
         "pyproject.toml": _table,

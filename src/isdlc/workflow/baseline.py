@@ -32,7 +32,7 @@ def record_baseline(project: Project, settings: Config) -> tuple[Checkpoints, li
     base = Trees(project.root).of_commit("HEAD")
     with locked(project, "tests", wait=None):
         storage = Storage(project.root / RUNS, detached=True)
-        executor = LocalExecutor(project, Policy.of(settings), Checkout(base), storage)
+        executor = LocalExecutor(project, Policy.of(settings), Checkout(base, local_code=untracked), storage)
         run = executor.run(base)
         cause = _why_no_baseline(run)
         if not cause:

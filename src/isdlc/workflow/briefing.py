@@ -22,7 +22,8 @@ def brief_for(project: Project, build: Build, part: int = 0) -> str:
         "diff": diff_name(part)
         + (f"` (part {part} of {build.review_parts}; the whole is `{diff_name(0)}" if part else ""),
         "report": part_name(part) if part else REVIEW,
-        "attention": flagged and f"\nThe engine flags these. Decide whether each is justified:\n\n{flagged}",
+        "attention": (flagged and f"\nThe engine flags these. Decide whether each is justified:\n\n{flagged}")
+        + _hints(build, part),
         "parts": str(build.review_parts),
         "critique": build.critique,
         "produced": " and ".join(f"`{name}`" for name in phase.produces)
@@ -38,4 +39,16 @@ def brief_for(project: Project, build: Build, part: int = 0) -> str:
     brief = render_brief(matter, phase, steps, preface="refiner" if build.step == "refiner" else "", **facts)
     return brief + (
         build.guidance and f"\n\nThis phase is being done again, with this guidance:\n\n{quoted(build.guidance)}"
+    )
+
+
+def _hints(build: Build, part: int) -> str:
+    if not build.hints or "review" not in build.phase.checks:
+        return ""
+    from isdlc.gates.artifacts.hints import listed  # here, since it loads the Markdown parser
+
+    which = "each that is in your part" if part else "each"
+    return (
+        f"\nOpen these places. Answer {which} on a line of your report, as `- H1: why it is fine`. "
+        f"If one is not fine, say so there and give it a blocking finding.\n\n{listed(build.hints)}"
     )

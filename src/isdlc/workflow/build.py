@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.record import Checkpoints
+from isdlc.gates.record import Checkpoints, Hint
 from isdlc.phases.definition import Phase, Workflow
 from isdlc.phases.machine import position
 from isdlc.project.config import Config
@@ -78,6 +78,7 @@ class Build(Struct, frozen=True, kw_only=True):
     approvals: list[Approval] = field(default_factory=list)
     criteria: dict[str, str] = field(default_factory=dict)  # as they first passed
     history: list[str] = field(default_factory=list)  # events that the report must tell
+    hints: list[Hint] = field(default_factory=list)  # as the reviewer was given them
     for_reviewer: list[str] = field(default_factory=list)
     left_out: str = ""  # names the files that the last gate found to be no part of the work
     how_to_name: str = ""  # what the worker does to have one of those committed

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from isdlc.gates.artifacts.hints import check_answers
 from isdlc.gates.blocker import NOT_YOURS, Blocker, write_overflow
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
@@ -110,9 +111,12 @@ def _check(build: Build, subject: Subject, selection: Selection, passed: Verdict
         return Verdict(subject, early, build.phase)
     if passed:
         subject.attention, subject.measured = [*passed.subject.attention], {**passed.subject.measured}
+        subject.hints, subject.strength = passed.subject.hints, passed.subject.strength
     verdict = check_phases(subject, phases[phases.index(passed.failed) + 1 if passed else 0 :])
     if verdict.failed == build.phase and (stale := stale_review(build, subject, verdict.blockers)):
         return verdict._replace(blockers=[stale])
+    if not verdict.blockers and "review" in build.phase.checks:
+        return verdict._replace(blockers=list(check_answers(subject, build.hints)))
     return verdict
 
 

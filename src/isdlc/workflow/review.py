@@ -6,7 +6,7 @@ import shutil
 
 from msgspec.structs import replace
 
-from isdlc.gates.artifacts import review
+from isdlc.gates.artifacts import hints, review
 from isdlc.gates.blocker import REJECTED, REVIEW_STALE, Blocker
 from isdlc.gates.subject import Subject
 from isdlc.project.files import write_atomic
@@ -30,7 +30,7 @@ def open_review(build: Build, subject: Subject) -> Build:
     parts = _split(patch) if build.modes.fan_out else []
     for number, text in enumerate([patch, *parts]):
         write_atomic(subject.project.root / diff_name(number), text)
-    build = replace(build, reviewed_tree=work.head, review_parts=len(parts))
+    build = replace(build, reviewed_tree=work.head, review_parts=len(parts), hints=hints.for_review(subject.hints))
     left_out = [f"{build.left_out} If the work needs one, that is a blocking finding."] if build.left_out else []
     return replace(build, for_reviewer=[*attention(build, subject), *left_out])
 
@@ -73,7 +73,8 @@ def merge_parts(build: Build, subject: Subject) -> list[Blocker]:
         ["", "| Severity | Finding |", "|---|---|", *(table_row(*finding) for finding in findings)] if findings else []
     )
     verdict = f"Verdict: {'request changes' if rejected else 'approve'}"
-    write_atomic(
-        subject.folder / REVIEW, "\n".join([f"# Review, merged from {len(names)} parts", "", verdict, *table, ""])
-    )
+    answers = enumerate(hints.answered(subject, build.hints, names), 1)
+    table += [f"\n- H{number}: {hint.answer}" for number, hint in answers if hint.answer]
+    title = f"# Review, merged from {len(names)} parts"
+    write_atomic(subject.folder / REVIEW, "\n".join([title, "", verdict, *table, ""]))
     return []

@@ -5,7 +5,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from isdlc.gates.blocker import REJECTED, Blocker
+from isdlc.gates.blocker import FAULT_MISSED, REJECTED, Blocker
 from isdlc.gates.record import Waiver
 from isdlc.phases.definition import Phase
 from isdlc.workflow.build import Approval, Build, Strikes
@@ -27,6 +27,8 @@ def refused(build: Build, blockers: list[Blocker], failed: Phase) -> Build:
         order = [phase.id for phase in build.phases]
         target = max(order.index(build.phase.back_to), 0 if rejected else order.index(failed.id))
         build = replace(rewound(build, build.phases[target]), blockers=blockers)
+    if any(blocker.code == FAULT_MISSED for blocker in blockers):
+        build = replace(build, checkpoints=replace(build.checkpoints, told_of_survivors=True))
     if rejected:
         build = replace(build, strikes=replace(build.strikes, rejections=build.strikes.rejections + 1))
     elif build.is_red:

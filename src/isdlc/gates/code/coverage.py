@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from isdlc.gates.blocker import Blocker
-from isdlc.gates.code.tool_settings import COVERAGE, changed_settings
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.project.kinds import is_source
 from isdlc.project.text import some
+from isdlc.proof.tool_settings import COVERAGE, changed_settings
 from isdlc.runners.coverage import Hits
 
 

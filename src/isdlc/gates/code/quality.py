@@ -8,11 +8,11 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from isdlc.gates.blocker import NOT_YOURS, RERUN, WAIVE, Blocker
-from isdlc.gates.code.tool_settings import CHECKERS, changed_settings
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
 from isdlc.project.layout import BACKLOG, HOME, ITEMS
 from isdlc.project.text import counted, some
+from isdlc.proof.tool_settings import CHECKERS, changed_settings
 from isdlc.proof.versions import scripts_in
 from isdlc.runners.results import Run
 

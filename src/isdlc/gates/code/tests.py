@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from isdlc.gates.artifacts.strategy import strategy_of
-from isdlc.gates.blocker import NOT_YOURS, RERUN, WAIVE, Blocker
+from isdlc.gates.blocker import FAULT_MISSED, NOT_YOURS, RERUN, WAIVE, Blocker
 from isdlc.gates.code import changed_criteria, left_out
+from isdlc.gates.record import Hint
 from isdlc.gates.subject import Subject
 from isdlc.gates.work import Work
-from isdlc.project.text import counted, some
+from isdlc.project.text import some
 from isdlc.proof.model import Claim, Finding, Proof
 from isdlc.proof.names import file_of, tests_named
 
@@ -81,7 +82,17 @@ def check_green(subject: Subject) -> Iterator[Blocker]:
         del work.proofs["build"]  # the checkout's own result may have taken the place of the copy's
     proof = proof_of_work(subject)
     _take_notes(subject, proof)
-    yield from _blockers(work, proof) or left_out.check_borrowed(subject)
+    yield from _blockers(work, proof) or list(left_out.check_borrowed(subject)) or _survivors(work, proof)
+
+
+def _survivors(work: Work, proof: Proof) -> list[Blocker]:
+    """They send the work back once. After that they are hints for the reviewer."""
+    fix = (
+        f"{proof.strength} Add assertions that catch these, and keep the ones that are there. For any that does not "
+        "matter, say why in test-strategy.md. You are asked only this once; the reviewer sees what is left."
+    )
+    missed = [] if work.checkpoints.told_of_survivors else [one for one in proof.findings if one.code == FAULT_MISSED]
+    return [Blocker(FAULT_MISSED, f"{one.path}:{one.line}: {one.message}\n{one.before.strip()}", fix) for one in missed]
 
 
 def _check_conflict_markers(work: Work) -> Iterator[Blocker]:
@@ -97,11 +108,12 @@ def _take_notes(subject: Subject, proof: Proof) -> None:
     for name, criterion in changed_expectations(subject).items():
         subject.note_fact(f"Changed expectation, declared for {criterion}: {name}.")
         if gone := proof.gone.get(name):
-            subject.note(f"Under that declaration, these no longer run: {some(map(str, gone), _MOST_NAMED)}.")
+            subject.note(f"Under that declaration, these no longer run: {some(gone, _MOST_NAMED)}.")
     for note in proof.notes:
         subject.note(note)
-    if markers := [finding.subject for finding in proof.findings if finding.code == "suppression"]:
-        subject.note(f"The change silences checks in {counted(len(markers), 'place')}: {some(sorted(set(markers)))}.")
+    hints = [one for one in proof.findings if one.level == "hint"]
+    subject.hints = [Hint(one.code, f"{one.path}:{one.line}", subject.code.published(one.message)) for one in hints]
+    subject.strength = str(proof.strength or "")
 
 
 def _blockers(work: Work, proof: Proof) -> list[Blocker]:
@@ -120,9 +132,12 @@ def _fix(work: Work, finding: Finding) -> str:
         return f"If a criterion retires or changes it, list it under {_DECLARATIONS}. {WAIVE}"
     if finding.level == "question":
         return (
-            "Make the code pass the old version, and take back your own edit. If the test went with the dead code "
-            f"that it tested, or a runner's settings must change, list it under {_DECLARATIONS}. {NOT_YOURS} {WAIVE}"
+            "Make the code pass the old version, and take back your own edit. If you changed it in phase 05, or it "
+            "went with the dead code that it tested, or a runner's settings must change, list it under "
+            f"{_DECLARATIONS}. {NOT_YOURS} {WAIVE}"
         )
+    if finding.code == "test-hollow":
+        return f"{finding.fix} You may add assertions to frozen tests."
     if finding.subject:
         return f"{finding.fix} {NOT_YOURS} {WAIVE}"
     return f"{finding.fix} {RERUN}" if finding.code == "test-failing" or finding.level == "unknown" else finding.fix

@@ -1,5 +1,6 @@
 """The lint and type commands of each kind of project, from its files."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -26,8 +27,12 @@ def _python(root: Path, files: list[str]) -> Checkers:
             warnings.append(f"{tool} is configured but not installed for {python}, so it is left out.")
         return configured and tool in installed
 
-    lint = f"{launch} ruff check --output-format=concise ." if wanted("ruff", "ruff.toml", ".ruff.toml") else ""
-    types = f"{launch} mypy ." if wanted("mypy", "mypy.ini", ".mypy.ini") else ""
+    lint = (
+        f"{launch} ruff check --no-fix --output-format=concise ." if wanted("ruff", "ruff.toml", ".ruff.toml") else ""
+    )
+    # A path would override the files that the project has chosen.
+    has_files = re.search(rb"(?ms)^\[tool\.mypy\](?:(?!^\[).)*^(?:files|packages) *=", settings)
+    types = f"{launch} mypy --no-pretty{'' if has_files else ' .'}" if wanted("mypy", "mypy.ini", ".mypy.ini") else ""
     return Checkers(lint, types, tuple(warnings))
 
 

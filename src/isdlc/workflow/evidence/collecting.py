@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from isdlc.gates.artifacts import review
+from isdlc.gates.artifacts import hints, review
 from isdlc.gates.artifacts.requirements import texts_of
 from isdlc.gates.artifacts.strategy import strategy_of
 from isdlc.gates.code.tests import changed_expectations, proof_of_work
@@ -58,6 +58,8 @@ def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) 
         costs=costs,
         suites=build.settings.all_suites,
         quality=build.settings.checks,
+        strength=subject.strength,
+        hints=hints.answered(subject, build.hints) if subject.has("review") else hints.for_review(subject.hints),
     )
 
 

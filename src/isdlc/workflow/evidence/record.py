@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from isdlc.gates.record import Waiver
+from isdlc.gates.record import Hint, Waiver
 from isdlc.phases.definition import Workflow
 from isdlc.project import records
 from isdlc.project.config import Checks, Suite
@@ -62,6 +62,8 @@ class Evidence(Struct, kw_only=True):
     costs: dict[str, Any]
     suites: list[Suite]
     quality: Checks
+    strength: str = ""
+    hints: list[Hint] = field(default_factory=list)
 
     @property
     def has_own_branch(self) -> bool:

@@ -3,6 +3,7 @@
 `verify` renders stored evidence again and compares, so the words for a version of the evidence never change.
 """
 
+from isdlc.gates.record import Hint
 from isdlc.project.text import inline, some, table_row
 from isdlc.workflow.evidence.record import Evidence, Proof, Seen
 
@@ -25,6 +26,8 @@ def render_report(evidence: Evidence) -> str:
     sections = {
         "Needs your attention": [f"- {inline(note)}" for note in attention] or ["Nothing."],
         "Criteria": proofs and ["| Criterion | Test | Seen red | Seen green |", "|---|---|---|---|", *proofs],
+        "Strength": [evidence.strength] if evidence.strength else [],
+        "Hints": [f"- {inline(_with_answer(hint))}" for hint in evidence.hints],
         "Checks": ["| Check | Result |", "|---|---|", *runs, *checks],
         "Review": [
             f"{'Approved' if evidence.reviewed else 'This workflow has none'}.{signed}",
@@ -39,6 +42,10 @@ def render_report(evidence: Evidence) -> str:
     }
     parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]
     return "\n\n".join([f"# {evidence.id}: {inline(evidence.title)}", *parts]) + "\n"
+
+
+def _with_answer(hint: Hint) -> str:
+    return f"`{hint.place}`: {hint.message}" + (hint.answer and f" The reviewer: {hint.answer}")
 
 
 def _yes(proof: Proof, seen: bool) -> str:

@@ -1,4 +1,4 @@
-"""The settings of linters, type checkers and coverage tools. The work is measured by those of its base."""
+"""The settings of linters, type checkers and coverage tools."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from posixpath import basename
 from typing import NamedTuple
 
-from isdlc.gates.work import Work
+from isdlc.proof.versions import Versions
 
 
 class Tools(NamedTuple):
@@ -28,13 +28,13 @@ COVERAGE = Tools(
 )
 
 
-def changed_settings(work: Work, tools: Tools) -> list[str]:
-    """The files in which the work changes what steers these tools. A new dependency does not."""
-    candidates = (path for path in work.changes if _steering_part(path, "", tools) is not None)
+def changed_settings(versions: Versions, tools: Tools) -> list[str]:
+    """The files in which the change alters what steers these tools. A new dependency does not."""
+    candidates = (path for path in versions.changes_since(versions.base) if _steering_part(path, "", tools) is not None)
     return [
         path
         for path in candidates
-        if len({repr(_steering_part(path, text or "", tools)) for text in work.texts(work.base, path)}) > 1
+        if len({repr(_steering_part(path, text or "", tools)) for text in versions.texts(versions.base, path)}) > 1
     ]
 
 

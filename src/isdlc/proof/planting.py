@@ -1,0 +1,61 @@
+"""Runs tests on code that has a planted fault in it, always in a copy."""
+
+from collections.abc import Collection
+from difflib import unified_diff
+from typing import Any
+
+from isdlc.project.quoting import shell_word
+from isdlc.project.text import clip
+from isdlc.proof.faults import Fault
+from isdlc.proof.model import Setting
+from isdlc.proof.trial import Trial
+from isdlc.runners.results import Run, TestId
+
+PLANTED = "tests on a planted fault"
+
+
+def tree_with(trial: Trial, fault: Fault) -> str:
+    trees, head = trial.change.trees, trial.change.head
+    return trees.with_texts(head, {fault.path: fault.planted_in(trees.read(head, fault.path) or "")})
+
+
+def run_on(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Run:
+    # A fault can make a loop endless.
+    patience = min(10 + 2 * trial.head.seconds, trial.policy.timeout)
+    return trial.run(PLANTED, tree, only, Setting(attempt, in_copy=True, timeout=patience))
+
+
+def catchers(run: Run, passing: Collection[TestId]) -> list[TestId] | None:
+    """Those of these tests that fail in the run. None if the fault does not compile or load, and so shows nothing."""
+    if run.fault:
+        return list(passing) if run.fault.code == "run-timeout" else None
+    failing = [test for test in passing if run.outcome(test) in ("failed", "unknown")]
+    return failing if failing or not any(map(run.load_error_over, passing)) else None
+
+
+def passing_in_a_copy(trial: Trial, tests: Collection[TestId]) -> list[TestId]:
+    """A test that fails in any copy, or only now and then, would seem to catch every fault."""
+    passing = [test for test in tests if trial.head.outcome(test) == "passed" and test not in trial.flaky]
+    if not passing:
+        return []
+    # Some tests pass only after others, so they are tried as they will be run.
+    control = trial.run("the same tests with no fault", trial.change.head, passing, Setting(in_copy=True))
+    return [test for test in passing if control.outcome(test) == "passed"]
+
+
+def patch_of(trial: Trial, fault: Fault) -> str:
+    """A command that plants the fault in the checkout."""
+    text = trial.change.trees.read(trial.change.head, fault.path) or ""
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    before, after = (version.splitlines(keepends=True) for version in (text, mark + fault.planted_in(text)))
+    lines = unified_diff(before, after, f"a/{fault.path}", f"b/{fault.path}", n=2)
+    patch = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    prefix = trial.change.trees.prefix
+    return f"git apply --ignore-whitespace{prefix and f' --directory={shell_word(prefix)}'} <<'FAULT'\n{patch}FAULT"
+
+
+def described(trial: Trial, fault: Fault) -> dict[str, Any]:
+    """Where a fault is, and its line before and after, as fields of a finding."""
+    text = trial.change.trees.read(trial.change.head, fault.path) or ""
+    before, after = (version.split("\n")[fault.line - 1].rstrip() for version in (text, fault.planted_in(text)))
+    return {"path": fault.path, "line": fault.line, "before": clip(before, 200), "after": clip(after, 200)}

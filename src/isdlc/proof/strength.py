@@ -1,0 +1,103 @@
+"""How much a change's own tests catch, of faults that are planted in the lines that it changed."""
+
+import re
+from collections.abc import Iterator
+
+from isdlc.project.text import counted, some
+from isdlc.proof.expectations import ASSERTION, MISSING_NAME, new_or_edited
+from isdlc.proof.faults import Fault, faults_in
+from isdlc.proof.model import Finding, Strength
+from isdlc.proof.names import tests_named
+from isdlc.proof.planting import catchers, described, passing_in_a_copy, patch_of, run_on, tree_with
+from isdlc.proof.reach import nearest_first, words_in
+from isdlc.proof.trial import NEW_ON_OLD, Trial
+from isdlc.runners.results import TestId
+
+_FEWEST_FAULTS = 4  # a change of fewer lines gets more than one to a line
+_SURVIVORS_SHOWN = 3
+_ONLY_THAT_IT_EXISTS = rf"{MISSING_NAME}|hasattr|callable|undefined|is not None"
+
+
+def check_strength(trial: Trial) -> Iterator[Finding]:
+    named = [test for name in trial.claim.named for test in tests_named(trial.head, name)]
+    tests = list(dict.fromkeys([*named, *new_or_edited(trial)]))
+    faults = _in_changed_lines(trial, tests) if tests and trial.policy.faults else []
+    if not faults or not (tests := passing_in_a_copy(trial, tests)):
+        return
+    caught, survivors = 0, []
+    for count, fault in enumerate(faults):
+        # Before tests are called hollow, they get as many chances again.
+        if count >= trial.policy.faults * (1 if caught else 2):
+            break
+        failing = catchers(run_on(trial, tree_with(trial, fault), tests), tests)
+        caught += bool(failing)
+        survivors += [fault] if failing == [] else []
+    if not (planted := caught + len(survivors)):
+        return
+    trial.strength = Strength(caught, planted, trial.policy.faults)
+    new = [test for test in tests if test in named or test.family not in trial.base.families]
+    if not caught and _should_have_caught(trial, new, survivors):
+        yield Finding(
+            code="test-hollow",
+            level="blocker",
+            message=f"The new tests catch none of the {counted(planted, 'fault')} planted in the changed lines, "
+            f"such as {survivors[0]}: {some(dict.fromkeys(str(test.family) for test in new), 3)}.",
+            fix="Have them assert the exact values that the new code gives.",
+            witness=_witness(trial, survivors[0], new[0]),
+            subject="the new tests",
+            **described(trial, survivors[0]),
+        )
+    elif caught * 2 <= planted:
+        for fault in survivors[:_SURVIVORS_SHOWN]:
+            yield Finding(
+                code="fault-missed",
+                level="hint",
+                message=f"The new tests still pass with {fault.kind} here.",
+                fix="Assert what this line does, unless that does not matter.",
+                witness=_witness(trial, fault, None),
+                **described(trial, fault),
+            )
+
+
+def _in_changed_lines(trial: Trial, tests: list[TestId]) -> list[Fault]:
+    """The best fault of each line, those that the tests most likely reach first."""
+    versions = trial.versions
+    added = versions.trees.added_lines(versions.base, versions.head)
+    faults = []
+    for path in filter(versions.is_product, versions.source_changed):
+        before, after = versions.texts(versions.base, path)
+        moved = {_bare(line) for line in (before or "").split("\n")}
+        lines = {number for number, line in added.get(path, {}).items() if _bare(line) not in moved}
+        faults += [fault for fault in faults_in(path, after or "") if fault.line in lines and not fault.subtle]
+    best = list({(fault.path, fault.line): fault for fault in reversed(faults)}.values())[::-1]
+    others = [fault for fault in faults if fault not in best] if len(best) < _FEWEST_FAULTS else []
+    return [*nearest_first(versions, best, [_text_of(trial, tests)]), *others[: _FEWEST_FAULTS - len(best)]]
+
+
+def _bare(line: str) -> str:
+    """The same for a line that was only moved or reformatted."""
+    return re.sub(r"""[\s;,"']""", "", line)
+
+
+def _text_of(trial: Trial, tests: list[TestId]) -> str:
+    found = (
+        trial.versions.definition(trial.change.head, test) for test in dict.fromkeys(test.family for test in tests)
+    )
+    return "\n".join(one[1].text for one in found if one)
+
+
+def _should_have_caught(trial: Trial, new: list[TestId], faults: list[Fault]) -> bool:
+    """Whether these tests are about the changed code, and have not already caught the old code with a wrong value."""
+    if not new:
+        return False
+    on_old_code = trial.frozen if trial.change.frozen else trial.run(NEW_ON_OLD, trial.versions.tests_on_base, new)
+    messages = [on_old_code.failures[test].message for test in new if test in on_old_code.failures]
+    if any(re.match(ASSERTION, text) and not re.search(_ONLY_THAT_IT_EXISTS, text) for text in messages):
+        return False
+    is_red = bool(messages) or any(map(on_old_code.load_error_over, new))
+    return is_red or bool(words_in(_text_of(trial, new)) & {name for fault in faults for name in fault.owners[:1]})
+
+
+def _witness(trial: Trial, fault: Fault, test: TestId | None) -> str:
+    test = test or next(iter(new_or_edited(trial)), None)
+    return f"# With this fault, the test still passes.\n{patch_of(trial, fault)}\n{trial.witness(test and test.family)}"

@@ -1,0 +1,149 @@
+"""Tests that were edited or removed while their old versions still pass. Faults show whether they now catch less."""
+
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
+from posixpath import dirname
+
+from isdlc.project.kinds import is_source
+from isdlc.proof.edits import describe_edit
+from isdlc.proof.faults import Fault
+from isdlc.proof.model import Finding
+from isdlc.proof.planting import catchers, passing_in_a_copy, patch_of, run_on, tree_with
+from isdlc.proof.reach import faults_near, nearest_first
+from isdlc.proof.source import only_adds_tests
+from isdlc.proof.trial import Trial
+from isdlc.proof.versions import Versions
+from isdlc.runners.results import Run, TestId
+
+_MOST_WHOLE_RUNS = 4
+_MOST_BEHIND_A_HELPER = 200
+
+
+class Weakening:
+    def __init__(self, trial: Trial, tree: str, files: list[str], replay: Run, removed: Collection[TestId]) -> None:
+        """`replay` is the run of the head's code with these test files as the earlier `tree` has them."""
+        self.accounted_for: set[TestId] = set()  # families that caught some fault which is still caught
+        self.accused: set[TestId] = set()  # families that caught one which no test catches now
+        self._trial = trial
+        self._versions = trial.versions
+        self._tree = tree
+        self._files = files
+        self._removed = {test.family for test in removed}
+        self._passing = [result.test for result in replay.tests if result.outcome == "passed"]
+        self._doubts: dict[TestId, str] = {}
+        self._whole_runs = 0
+
+    def check(self, is_held: Collection[TestId]) -> Iterator[Finding]:
+        """Of these tests, each that used to catch a fault which no test catches now."""
+        trial = self._trial
+        old = [test for test in self._behind_edits() if test in is_held and test not in trial.flaky]
+        if not old or not trial.policy.faults:
+            return
+        families = list(dict.fromkeys(test.family for test in old))
+        edited = [test for test in families if test not in self._removed and self._was_rewritten(test)]
+        watched = [*edited, *(test for test in families if test in self._removed)]
+        files = {test.file for test in old} | self._versions.changes_since(self._tree).keys()
+        new = passing_in_a_copy(trial, [test for test in trial.head.results if test.file in files])
+        for fault in self._faults(watched, families)[: 2 * trial.policy.faults]:
+            yield from self._try(fault, old, new, watched)
+            if self.accused and self.accused.issuperset(watched):
+                break
+        for test in edited:
+            if test not in self.accused and (test in self._doubts or test not in self.accounted_for):
+                doubt = self._doubts.get(test, "was edited, and no planted fault shows that it catches what it did")
+                place = describe_edit(trial, self._tree, test)
+                fix = "Make sure that it checks as much as before."
+                yield Finding(code="test-edited", level="hint", message=f"{test} {doubt}.", fix=fix, **place)
+
+    def _try(self, fault: Fault, old: list[TestId], new: list[TestId], watched: list[TestId]) -> Iterator[Finding]:
+        trial, tree = self._trial, tree_with(self._trial, fault)
+        catching = catchers(run_on(trial, tree, new), new) if new else []
+        if catching is None:
+            return
+        is_caught_as_before = any(self._stands_in(test, watched) for test in catching)
+        if is_caught_as_before and (self.accounted_for | self.accused).issuperset(watched):
+            return
+        old_tree = Versions(trial.change.trees, trial.policy, self._tree, tree).with_tests_of(self._tree, self._files)
+        before = run_on(trial, old_tree, old)
+        caught = [test for test in old if test in before.failures and test.family not in self.accused]
+        if not caught:
+            return
+        if not catching:
+            catching = self._catchers_anywhere(tree)
+        if catching:
+            self.accounted_for.update(test.family for test in caught)
+            for test in () if is_caught_as_before else caught:
+                self._doubts.setdefault(test.family, f"no longer catches {fault}, though {catching[0]} does")
+        elif catching == [] and (confirmed := self._confirmed(tree, old_tree, caught)):
+            self.accused.update(test.family for test in confirmed)
+            yield from (self._blocker(test, fault) for test in {test.family: test for test in confirmed}.values())
+
+    def _stands_in(self, test: TestId, watched: list[TestId]) -> bool:
+        """Whether it is one of the rewritten tests, or may have taken their place."""
+        return not watched or test.family in watched or self._versions.was_edited(self._tree, test)
+
+    def _catchers_anywhere(self, tree: str) -> list[TestId] | None:
+        self._whole_runs += 1
+        if self._whole_runs > _MOST_WHOLE_RUNS + len(self.accused):
+            return None
+        passing = [result.test for result in self._trial.head.tests if result.outcome == "passed"]
+        return catchers(run_on(self._trial, tree, None), passing)
+
+    def _confirmed(self, tree: str, old_tree: str, caught: list[TestId]) -> list[TestId]:
+        """Those that fail on the fault again, and pass when they are run in the same way without it."""
+        trial = self._trial
+        again = run_on(trial, old_tree, caught, attempt=2)
+        control = run_on(trial, self._versions.with_tests_of(self._tree, self._files), caught)
+        return [test for test in caught if test in again.failures and control.outcome(test) == "passed"]
+
+    def _behind_edits(self) -> list[TestId]:
+        """The old tests in files that were edited, and those beside a helper that was."""
+        versions = self._versions
+        paths = [*filter(is_source, self._files), *versions.inline_tests_changed(self._tree)]
+        with_tests = {test.file for test in (*self._passing, *self._trial.head.results)}
+        helpers = [path for path in paths if path not in with_tests and any(versions.texts(self._tree, path))]
+        edited = {path for path in paths if not only_adds_tests(path, *versions.texts(self._tree, path))}
+        helpers = [path for path in helpers if path in edited or path.endswith("conftest.py")]
+        folders = {dirname(path).partition("/")[0] or "." for path in helpers}
+        own = [test for test in self._passing if test.file in edited or test.family in self._removed]
+        beside = [test for test in self._passing if not test.file or any(map(test.lies_in, folders))] if helpers else []
+        return list(dict.fromkeys([*own, *beside[:_MOST_BEHIND_A_HELPER]]))
+
+    def _was_rewritten(self, test: TestId) -> bool:
+        before, after = (self._versions.definition(tree, test) for tree in (self._tree, self._versions.head))
+        return bool(before and after and before[1].fingerprint != after[1].fingerprint)
+
+    def _faults(self, watched: list[TestId], families: list[TestId]) -> list[Fault]:
+        """Those in code that the lost lines name come first, then what the rewritten tests name."""
+        versions, lost_lines = self._versions, []
+        for path in filter(is_source, self._files):
+            before, after = ((text or "").split("\n") for text in versions.texts(self._tree, path))
+            edits = SequenceMatcher(None, before, after).get_opcodes()
+            lost_lines += [line for kind, start, end, _, _ in edits if kind != "equal" for line in before[start:end]]
+
+        def text_of(tests: list[TestId]) -> str:
+            return "\n".join(found[1].text for test in tests if (found := versions.definition(self._tree, test)))
+
+        texts = ["\n".join(lost_lines), text_of(watched), "" if watched else text_of(families)]
+        near = faults_near(versions, {test.file for test in watched or families}, "\n".join(texts))
+        return nearest_first(versions, near, texts)
+
+    def _blocker(self, test: TestId, fault: Fault) -> Finding:
+        trial = self._trial
+        how = "is gone" if test.family in self._removed else "was weakened"
+        steps = [
+            "# With this fault, no test fails.",
+            patch_of(trial, fault),
+            trial.witness(None),
+            "# The test as it was does.",
+            trial.witness(test, self._files, self._tree),
+        ]
+        return Finding(
+            code="test-weakened",
+            level="blocker",
+            message=f"{test} {how}: it caught {fault}, and now no test does.",
+            fix="Bring back what it checked, in that test or in another.",
+            witness="\n".join(steps),
+            subject=str(test),
+            **describe_edit(trial, self._tree, test),
+        )
