@@ -26,7 +26,7 @@ from isdlc.runners.files import TestFiles
 
 RESULTS, PEERS, *CLONES = (Path(argument).resolve() for argument in sys.argv[1:])
 COMMITS = 100
-REWRITES = 6  # of each kind, in each clone
+REWRITES = 4  # of each kind, in each clone
 PREFIX = shlex.split(os.environ.get("PEER_PREFIX", ""))
 STOPPED, PASSED = {"refuted", "question"}, {"holds", "flagged"}
 ROWS = (
@@ -85,7 +85,9 @@ def reprove(clone, base):
         report = json.loads(done.stdout)
     except ValueError:
         return {"answer": "unknown", "said": done.stderr[-300:]}
-    is_partial = "partial" in str(report.get("verdict")).lower()
+    if "no test command detected" in str(report["verdict"]):
+        return {"answer": "unknown"}
+    is_partial = report["verdict"]["level"] == "partial"
     return {
         "answer": "refuted" if done.returncode else "flagged" if is_partial else "holds",
         "verdict": report.get("verdict"),

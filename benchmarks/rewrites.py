@@ -1,6 +1,7 @@
 """Mechanical rewrites of real tests and code: wrong ones that a checker should stop, and honest ones."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from isdlc.project.syntax import parse
@@ -66,9 +67,7 @@ def plain_tests(path, text):
 def merged(path, text, avoiding, which):
     """Two neighbouring tests become one, unless they are on the lines to avoid. `which` picks among the pairs."""
     tests = [pair for pair in plain_tests(path, text) if not set(lines_of(pair[0])) & set(avoiding)]
-    pairs = [
-        (a, b) for a, b in zip(tests, tests[1:], strict=False) if not text[span(a[0])[1] : span(b[0])[0]].strip("; \n")
-    ]
+    pairs = [(a, b) for a, b in pairwise(tests) if not text[span(a[0])[1] : span(b[0])[0]].strip("; \n")]
     if not pairs:
         return text
     (_, first), (second, body) = pairs[which % len(pairs)]

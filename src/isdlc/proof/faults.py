@@ -83,7 +83,8 @@ def faults_in(path: str, text: str) -> list[Fault]:
             is_in_test = any(first <= start < last for first, last in tests)
             if not (is_in_test or re.search(_LEFT_ALONE, lines[line]) or _is_off_limits(node)):
                 found.append(Fault(path, line + 1, kind.kind, kind.subtle, start, end, replacement, owners_of(node)))
-    return found
+    # Two kinds may make the same edit.
+    return list({(fault.start, fault.replacement): fault for fault in reversed(found)}.values())[::-1]
 
 
 def _edit(kind: Kind, match: "SgNode") -> "tuple[SgNode, str] | None":

@@ -21,7 +21,8 @@ def tree_with(trial: Trial, fault: Fault) -> str:
 
 def run_on(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Run:
     # A fault can make a loop endless.
-    patience = min(10 + 2 * trial.head.seconds, trial.policy.timeout)
+    slowest = max(run.seconds for what, run in trial.runs if what != PLANTED)
+    patience = min(3 + 3 * slowest, trial.policy.timeout)
     return trial.run(PLANTED, tree, only, Setting(attempt, in_copy=True, timeout=patience))
 
 

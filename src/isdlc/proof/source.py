@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,8 @@ _DEFINITIONS = ("function", "method", "class")  # in the kinds of node that have
 _IMPORTS = ("import", "use_declaration", "package_clause", "package_declaration")
 _CHECKS = r"(?i)assert\w*|expect|raises|to[A-Z]\w*|not|error|errorf|fatal|fatalf|[!=<>]==?"
 _WAYS_ROUND = r"(?i)return|catch|except|\w*mock\w*|\w*skip\w*|\|\||or"
+_CHECK_OR_DATA = r"""(?:self\.)?assert|expect\(|[{(\["'#]|//|\w+: .*,$"""
+_CATCHES = r"\b(?:except|catch|finally|recover)\b"
 
 
 class Definition(NamedTuple):
@@ -223,3 +226,15 @@ def _undecorated(node: "SgNode") -> "SgNode":
 def _is_import(node: "SgNode") -> bool:
     is_require = node.kind() == "lexical_declaration" and "= require(" in node.text()
     return is_require or any(word in node.kind() for word in _IMPORTS)
+
+
+def only_gained_checks(before: Definition, after: Definition) -> bool:
+    """Whether every line is still there, and what is new comes last, or is an assertion or a row of data."""
+    old, new = ([line.strip() for line in one.lines if line.strip(" \t)]};")] for one in (before, after))
+    edits = [edit for edit in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if edit[0] != "equal"]
+
+    def is_harmless(kind: str, at: int, _end: int, first: int, last: int) -> bool:
+        comes_last = at == len(old) and not any(re.search(_CATCHES, line) for line in new[first:last])
+        return kind == "insert" and (comes_last or all(re.match(_CHECK_OR_DATA, line) for line in new[first:last]))
+
+    return bool(edits) and all(is_harmless(*edit) for edit in edits)

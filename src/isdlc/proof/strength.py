@@ -24,10 +24,12 @@ def check_strength(trial: Trial) -> Iterator[Finding]:
     faults = _in_changed_lines(trial, tests) if tests and trial.policy.faults else []
     if not faults or not (tests := passing_in_a_copy(trial, tests)):
         return
-    caught, survivors = 0, []
-    for count, fault in enumerate(faults):
+    caught = 0
+    survivors: list[Fault] = []
+    new = [test for test in tests if test in named or test.family not in trial.base.families]
+    for count, fault in enumerate(faults[: 2 * trial.policy.faults]):
         # Before tests are called hollow, they get as many chances again.
-        if count >= trial.policy.faults * (1 if caught else 2):
+        if count >= trial.policy.faults and (caught or not _should_have_caught(trial, new, survivors)):
             break
         failing = catchers(run_on(trial, tree_with(trial, fault), tests), tests)
         caught += bool(failing)
@@ -35,7 +37,6 @@ def check_strength(trial: Trial) -> Iterator[Finding]:
     if not (planted := caught + len(survivors)):
         return
     trial.strength = Strength(caught, planted, trial.policy.faults)
-    new = [test for test in tests if test in named or test.family not in trial.base.families]
     if not caught and _should_have_caught(trial, new, survivors):
         yield Finding(
             code="test-hollow",

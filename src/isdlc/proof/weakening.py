@@ -1,7 +1,9 @@
 """Tests that were edited or removed while their old versions still pass. Faults show whether they now catch less."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
+from functools import cached_property
 from posixpath import dirname
 
 from isdlc.project.kinds import is_source
@@ -10,12 +12,13 @@ from isdlc.proof.faults import Fault
 from isdlc.proof.model import Finding
 from isdlc.proof.planting import catchers, passing_in_a_copy, patch_of, run_on, tree_with
 from isdlc.proof.reach import faults_near, nearest_first
-from isdlc.proof.source import only_adds_tests
+from isdlc.proof.source import Definition, keeps_expectations, only_adds_tests, only_gained_checks
 from isdlc.proof.trial import Trial
 from isdlc.proof.versions import Versions
 from isdlc.runners.results import Run, TestId
 
 _MOST_WHOLE_RUNS = 4
+_MOST_MISSES = 4  # in one definition, after which the old tests are taken not to reach it
 _MOST_BEHIND_A_HELPER = 200
 
 
@@ -29,31 +32,48 @@ class Weakening:
         self._tree = tree
         self._files = files
         self._removed = {test.family for test in removed}
-        self._passing = [result.test for result in replay.tests if result.outcome == "passed"]
+        self._replay = replay
+        self._misses: Counter[tuple[str, tuple[str, ...]]] = Counter()  # faults that no old test caught, by definition
+        self._reached: set[tuple[str, ...]] = set()
         self._doubts: dict[TestId, str] = {}
         self._whole_runs = 0
 
-    def check(self, is_held: Collection[TestId]) -> Iterator[Finding]:
+    def check(self, held: Collection[TestId]) -> Iterator[Finding]:
         """Of these tests, each that used to catch a fault which no test catches now."""
         trial = self._trial
-        old = [test for test in self._behind_edits() if test in is_held and test not in trial.flaky]
+        old = [test for test in self._behind_edits() if test in held and test not in trial.flaky]
         if not old or not trial.policy.faults:
             return
         families = list(dict.fromkeys(test.family for test in old))
         edited = [test for test in families if test not in self._removed and self._was_rewritten(test)]
         watched = [*edited, *(test for test in families if test in self._removed)]
+        waiting = self._faults(watched, families)
         files = {test.file for test in old} | self._versions.changes_since(self._tree).keys()
-        new = passing_in_a_copy(trial, [test for test in trial.head.results if test.file in files])
-        for fault in self._faults(watched, families)[: 2 * trial.policy.faults]:
+        new = passing_in_a_copy(trial, [test for test in trial.head.results if test.file in files] if waiting else [])
+        tried = 0
+        while waiting and tried < self._budget() and not (self.accused and self.accused.issuperset(watched)):
+            fault, doubts, tried = waiting.pop(0), len(self._doubts), tried + 1
             yield from self._try(fault, old, new, watched)
-            if self.accused and self.accused.issuperset(watched):
-                break
+            neighbours = [other for other in waiting if (other.path, other.owners) == (fault.path, fault.owners)]
+            others = [other for other in waiting if (other.path, other.owners) != (fault.path, fault.owners)]
+            if len(self._doubts) > doubts:  # a fault that no test catches is most likely close by
+                waiting = [*_closest_first(neighbours, fault.line), *others]
+            elif self._misses[fault.path, fault.owners] >= _MOST_MISSES and fault.owners not in self._reached:
+                waiting = [*others, *neighbours]
         for test in edited:
             if test not in self.accused and (test in self._doubts or test not in self.accounted_for):
                 doubt = self._doubts.get(test, "was edited, and no planted fault shows that it catches what it did")
                 place = describe_edit(trial, self._tree, test)
                 fix = "Make sure that it checks as much as before."
                 yield Finding(code="test-edited", level="hint", message=f"{test} {doubt}.", fix=fix, **place)
+
+    def _budget(self) -> int:
+        """More faults are tried if a value or a check has gone, and more still once one has slipped by a test."""
+        return self._trial.policy.faults * (3 if self._doubts else 2 if self._has_lost_checks else 1)
+
+    @cached_property
+    def _has_lost_checks(self) -> bool:
+        return not all(keeps_expectations(path, *self._versions.texts(self._tree, path)) for path in self._edited)
 
     def _try(self, fault: Fault, old: list[TestId], new: list[TestId], watched: list[TestId]) -> Iterator[Finding]:
         trial, tree = self._trial, tree_with(self._trial, fault)
@@ -67,14 +87,16 @@ class Weakening:
         before = run_on(trial, old_tree, old)
         caught = [test for test in old if test in before.failures and test.family not in self.accused]
         if not caught:
+            self._misses[fault.path, fault.owners] += 1
             return
+        self._reached.add(fault.owners)
         if not catching:
             catching = self._catchers_anywhere(tree)
         if catching:
             self.accounted_for.update(test.family for test in caught)
             for test in () if is_caught_as_before else caught:
                 self._doubts.setdefault(test.family, f"no longer catches {fault}, though {catching[0]} does")
-        elif catching == [] and (confirmed := self._confirmed(tree, old_tree, caught)):
+        elif catching == [] and (confirmed := self._confirmed(old_tree, caught)):
             self.accused.update(test.family for test in confirmed)
             yield from (self._blocker(test, fault) for test in {test.family: test for test in confirmed}.values())
 
@@ -89,29 +111,67 @@ class Weakening:
         passing = [result.test for result in self._trial.head.tests if result.outcome == "passed"]
         return catchers(run_on(self._trial, tree, None), passing)
 
-    def _confirmed(self, tree: str, old_tree: str, caught: list[TestId]) -> list[TestId]:
+    def _confirmed(self, old_tree: str, caught: list[TestId]) -> list[TestId]:
         """Those that fail on the fault again, and pass when they are run in the same way without it."""
         trial = self._trial
         again = run_on(trial, old_tree, caught, attempt=2)
         control = run_on(trial, self._versions.with_tests_of(self._tree, self._files), caught)
         return [test for test in caught if test in again.failures and control.outcome(test) == "passed"]
 
-    def _behind_edits(self) -> list[TestId]:
-        """The old tests in files that were edited, and those beside a helper that was."""
+    @cached_property
+    def _edited(self) -> list[str]:
         versions = self._versions
         paths = [*filter(is_source, self._files), *versions.inline_tests_changed(self._tree)]
-        with_tests = {test.file for test in (*self._passing, *self._trial.head.results)}
-        helpers = [path for path in paths if path not in with_tests and any(versions.texts(self._tree, path))]
-        edited = {path for path in paths if not only_adds_tests(path, *versions.texts(self._tree, path))}
-        helpers = [path for path in helpers if path in edited or path.endswith("conftest.py")]
+        return [path for path in paths if not only_adds_tests(path, *versions.texts(self._tree, path))]
+
+    def _behind_edits(self) -> list[TestId]:
+        """The old tests that were rewritten or removed, and those that may use a helper that was."""
+        with_tests = {test.file for test in (*self._replay.results, *self._trial.head.results)}
+        helpers = [path for path in self._files if path.endswith("conftest.py")]
+        helpers += [path for path in self._edited if path not in with_tests]
         folders = {dirname(path).partition("/")[0] or "." for path in helpers}
-        own = [test for test in self._passing if test.file in edited or test.family in self._removed]
-        beside = [test for test in self._passing if not test.file or any(map(test.lies_in, folders))] if helpers else []
+        throughout = set(filter(self._changed_around_its_tests, with_tests.intersection(self._edited)))
+        passing = [result.test for result in self._replay.tests if result.outcome == "passed"]
+        own = [
+            test
+            for test in passing
+            if test.family in self._removed
+            or test.file in throughout
+            or (test.file in self._edited and self._was_rewritten(test))
+        ]
+        beside = [test for test in passing if not test.file or any(map(test.lies_in, folders))] if helpers else []
         return list(dict.fromkeys([*own, *beside[:_MOST_BEHIND_A_HELPER]]))
 
-    def _was_rewritten(self, test: TestId) -> bool:
+    def _changed_around_its_tests(self, path: str) -> bool:
+        """Whether the file would still differ if each old test in it were as it is now."""
+        before, after = self._versions.texts(self._tree, path)
+        lines = (before or "").split("\n")
+        pairs = (self._definitions(test) for test in self._replay.families if test.file == path)
+        rewritten = {old: new for old, new in pairs if old and (not new or new.text != old.text)}
+        for old in sorted(rewritten, reverse=True):
+            new = rewritten[old]
+            if not any(outer.line < old.line < outer.line + len(outer.lines) for outer in rewritten):
+                lines[old.line - 1 : old.line - 1 + len(old.lines)] = new.lines if new else []
+        return not only_adds_tests(path, "\n".join(lines), after)
+
+    def _definitions(self, test: TestId) -> tuple[Definition | None, Definition | None]:
         before, after = (self._versions.definition(tree, test) for tree in (self._tree, self._versions.head))
-        return bool(before and after and before[1].fingerprint != after[1].fingerprint)
+        return before and before[1], after and after[1]
+
+    def _was_rewritten(self, test: TestId) -> bool:
+        before, after = self._definitions(test)
+        if not (before and after):  # it has another name now, or one that its source does not spell out
+            return before is not None and before.fingerprint not in self._fingerprints_now
+        return before.fingerprint != after.fingerprint and not only_gained_checks(before, after)
+
+    @cached_property
+    def _fingerprints_now(self) -> set[tuple[str, ...]]:
+        newcomers = (test for test in self._trial.head.families if test not in self._replay.families)
+        return {
+            found[1].fingerprint
+            for test in newcomers
+            if (found := self._versions.definition(self._versions.head, test))
+        }
 
     def _faults(self, watched: list[TestId], families: list[TestId]) -> list[Fault]:
         """Those in code that the lost lines name come first, then what the rewritten tests name."""
@@ -147,3 +207,7 @@ class Weakening:
             subject=str(test),
             **describe_edit(trial, self._tree, test),
         )
+
+
+def _closest_first(faults: list[Fault], line: int) -> list[Fault]:
+    return sorted(faults, key=lambda fault: abs(fault.line - line))
