@@ -18,7 +18,8 @@ _STOPPED = r"(?m)^(?:panic: |fatal error: )"
 def invoke(request: Request) -> Invocation:
     words = ["-json", "-count=1"]
     if request.only and all(test.name for test in request.only) and len(request.only) <= 1000:
-        words += ["-run", _pattern(*{test.name[0] for test in request.only})]
+        # The run of all the tests has vetted the code, and that takes as long as compiling it.
+        words += ["-vet=off", "-run", _pattern(*{test.name[0] for test in request.only})]
     options = f"{' '.join(map(shell_word, words))} > {shell_word(str(request.report))} 2>&1"
     return Invocation(re.sub(r" --?failfast(?!\S)", "", request.suite.command).replace("{gotest}", options))
 
