@@ -115,7 +115,7 @@ def judge(clone, kind, commit, base, head):
 
 
 def is_broken(outcome):
-    return any(one["code"] == "test-failing" for one in outcome["findings"])
+    return any(one["code"] in ("test-failing", "nothing-seen") for one in outcome["findings"])
 
 
 def rewrites_of(clone, commit, outcome):

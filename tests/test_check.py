@@ -127,6 +127,20 @@ def test_what_cannot_be_judged_is_unknown_and_says_why(prices, options, cause):
     assert (done.returncode, json.loads(done.stdout).get("verdict")) in ((1, "unknown"), (2, None))
 
 
+def test_a_dependency_that_the_change_adds_and_nobody_has_installed_is_unknown(prices):
+    prices.append("pyproject.toml", 'dependencies = ["left-pad"]\n')
+    prices.append(CODE, "import left_pad\n")
+    assert "left_pad, which is not installed" in findings(prices, code=1)[0]
+
+
+def test_a_lone_test_py_is_run(tmp_path):
+    test = "import unittest, prices\nclass T(unittest.TestCase):\n"
+    test += "    def test_a(self):\n        assert prices.total(1) == 10\n"
+    repo = on_a_branch(tmp_path, {CODE: PRICES[CODE], "test.py": test})
+    repo.edit(CODE, "10", "11")
+    assert findings(repo, code=3)[0].startswith("test-failing: test.py::T::test_a")
+
+
 def test_outside_git_and_with_no_tests_it_is_unknown(folder):
     assert "not a git repository" in findings(folder, code=1)[0]
     folder.git("init")

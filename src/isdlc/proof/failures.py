@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from isdlc.project.kinds import is_manifest
 from isdlc.project.text import counted, some
 from isdlc.proof.model import Finding
 from isdlc.proof.names import means
@@ -29,7 +30,12 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
             witness=_witness(trial, result),
         )
     unloaded = [place for place in head.load_errors if not _did_not_load_before(trial, place)]
+    trial.has_new_failures = bool(failing or unloaded)
     for why, place in {head.load_errors[place]: place for place in reversed(unloaded)}.items():
+        if package := _not_installed(trial, why):
+            message = f"The change adds {package}, which is not installed: {why}"
+            yield Finding(code="run-broken", level="unknown", message=message, fix="Install the change's dependencies.")
+            continue
         others = sum(head.load_errors[other] == why for other in unloaded) - 1
         what = ("The code" if place == EVERYTHING else place) + (
             f", like {counted(others, 'other file')}," if others else ""
@@ -54,6 +60,18 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
         when = "before the build" if trial.claim.kind == "build" else "on the base"
         still = "still do" if tolerated[1:] else "still does"
         trial.note(f"{counted(len(tolerated), 'test')} failed {when} and {still}: {some(tolerated)}.")
+
+
+def _not_installed(trial: Trial, why: str) -> str | None:
+    """The package that could not be found, if the change adds it to a manifest."""
+    missing = re.search(
+        r"(?:No module named|Cannot find (?:module|package)|Failed to resolve import) ['\"](@?[\w/-]+)", why
+    )
+    added = trial.change.trees.added_lines(trial.change.base, trial.change.head)
+    declared = " ".join(line for path, lines in added.items() if is_manifest(path) for line in lines.values())
+    return (
+        missing[1] if missing and missing[1].lower().replace("_", "-") in declared.lower().replace("_", "-") else None
+    )
 
 
 def _witness(trial: Trial, result: Result) -> str:

@@ -15,6 +15,7 @@ from isdlc.runners.results import TestId
 
 _FEWEST_FAULTS = 4  # a change of fewer lines gets more than one to a line
 _SURVIVORS_SHOWN = 3
+_WRONG_RESULT = "a wrong result"
 _ONLY_THAT_IT_EXISTS = rf"{MISSING_NAME}|hasattr|callable|undefined|is not None"
 
 
@@ -89,7 +90,8 @@ def _text_of(trial: Trial, tests: list[TestId]) -> str:
 
 def _should_have_caught(trial: Trial, new: list[TestId], faults: list[Fault]) -> bool:
     """Whether these tests are about the changed code, and have not already caught the old code with a wrong value."""
-    if not new:
+    # One fault alone may change nothing, unless it is in what the code returns.
+    if not new or (len(faults) == 1 and faults[0].kind != _WRONG_RESULT):
         return False
     on_old_code = trial.frozen if trial.change.frozen else trial.run(NEW_ON_OLD, trial.versions.tests_on_base, new)
     messages = [on_old_code.failures[test].message for test in new if test in on_old_code.failures]

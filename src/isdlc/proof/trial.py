@@ -35,6 +35,7 @@ class Trial:
         self.versions = Versions(change.trees, policy, change.base, change.head)
         self.runs: list[tuple[str, Run]] = []
         self.notes: list[str] = []
+        self.has_new_failures = False  # then a test that would catch a fault may be among them
         self.passing_alone: set[TestId] = set()
         self.strength: Strength | None = None
         self.tolerated: list[str] = []

@@ -42,7 +42,7 @@ class Weakening:
         """Of these tests, each that used to catch a fault which no test catches now."""
         trial = self._trial
         old = [test for test in self._behind_edits() if test in held and test not in trial.flaky]
-        if not old or not trial.policy.faults:
+        if not old or not trial.policy.faults or trial.has_new_failures:
             return
         families = list(dict.fromkeys(test.family for test in old))
         edited = [test for test in families if test not in self._removed and self._was_rewritten(test)]

@@ -44,7 +44,9 @@ def detect(root: Path, files: list[str]) -> Detected:
     settings = (root / "pyproject.toml").read_bytes() if "pyproject.toml" in files else b""
     test_files = [path for path in files if re.search(r"(?:^|/)test[^/]*\.py$", path)]
     is_used = any(re.search(rb"(?m)^def test|pytest", (root / path).read_bytes()) for path in test_files[:50])
-    if not ("pytest" in tools or is_used or b"pytest" in settings):
+    # pytest would pass over a lone `test.py` or `tests.py`, which unittest finds.
+    is_overlooked = test_files and not any(re.search(r"(?:^|/)test_[^/]*$|_test\.py$", path) for path in files)
+    if not (("pytest" in tools and not is_overlooked) or is_used or b"pytest" in settings):
         return Detected([])
     warnings = (
         () if "pytest" in tools else (f"pytest is not installed for {python}. Install it before the first build.",)
@@ -71,7 +73,7 @@ RUNNER = Runner(
     languages=("Python",),
     manifests=("pyproject.toml", "setup.py"),
     detect=detect,
-    test_files=("test_*.py", "*_test.py", "tests.py", "conftest.py"),
+    test_files=("test_*.py", "*_test.py", "/test.py", "tests.py", "conftest.py"),
     inline_tests=lambda command: ("*.py",) if "--doctest-modules" in command else (),
     settings={
         **dict.fromkeys(("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"), whole),
