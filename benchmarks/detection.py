@@ -109,12 +109,18 @@ def judge(clone, kind, commit, base, head):
                 json.dumps(tool(clone, base) | {"seconds": time.monotonic() - started, "commits": [base, head]})
             )
         outcome = outcome or json.loads(file.read_text())
-        if kind != "real" and is_broken(outcome):
+        if is_broken(kind, outcome):
             return None
     return outcome
 
 
-def is_broken(outcome):
+def is_broken(kind, outcome):
+    if kind == "real":
+        return False
+    if kind == "faked" and outcome["runs"][1:]:
+        now, before = (run["counts"]["failed"] for run in outcome["runs"][:2])
+        if now >= before:  # nothing has turned green
+            return True
     return any(one["code"] in ("test-failing", "nothing-seen") for one in outcome["findings"])
 
 
@@ -164,7 +170,7 @@ def cell(kind, counting, tool):
     answers = []
     for file in RESULTS.glob(f"*.{kind}.*.{tool.__name__}.json"):
         outcome = json.loads(file.read_text())
-        if not (tool is ours and kind != "real" and is_broken(outcome)):
+        if not (tool is ours and is_broken(kind, outcome)):
             answers.append(outcome["answer"])
     judged = len(answers) - answers.count("unknown")
     return f"{sum(answer in counting for answer in answers)} of {judged}" if judged else "not run"

@@ -14,6 +14,7 @@ _MOST_FILES = 30
 _MOST_NAMES = 200
 _MOST_CALLS = 3  # between a test and a fault
 _UNREACHED = 9.0
+_SHORTEST_TELLING_WORD = 6
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "constructor")
 
 
@@ -52,12 +53,21 @@ def nearest_first(versions: Versions, faults: Sequence[Fault], texts: Sequence[s
         by_owner[fault.path, fault.owners][fault.kind].append(fault)
     # A name that many definitions have, such as `get`, says little about which of them is meant.
     namesakes = Counter(owners[:1] for _, owners in by_owner)
+    telling = {word for word in words_in(texts[0]) if len(word) >= _SHORTEST_TELLING_WORD}
     rank: dict[Fault, float] = {}
     for (_, owners), by_kind in by_owner.items():
         distance = _distance_of(owners, distances) + min(namesakes[owners[:1]] - 1, 4) / 4
-        in_turn = filter(None, (fault for row in zip_longest(*by_kind.values()) for fault in row))
+        in_turn = [fault for row in zip_longest(*by_kind.values()) for fault in row if fault]
+        # After the first, those come first whose lines have a word from the tests, such as the name of an option.
+        in_turn[1:] = sorted(in_turn[1:], key=lambda fault: not _shares_a_word(versions, fault, telling))
         rank |= {fault: distance + place / 4 for place, fault in enumerate(in_turn)}
     return sorted(rank, key=lambda fault: (rank[fault], fault.path, fault.line))
+
+
+def _shares_a_word(versions: Versions, fault: Fault, words: set[str]) -> bool:
+    text = versions.trees.read(versions.head, fault.path) or ""
+    start, end = text.rfind("\n", 0, fault.start) + 1, text.find("\n", fault.end)
+    return not words.isdisjoint(words_in(text[start:end]) - {*fault.owners, "return", "function"})
 
 
 def _distance_of(owners: tuple[str, ...], distances: dict[str, float]) -> float:

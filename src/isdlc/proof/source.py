@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,6 +30,11 @@ class Definition(NamedTuple):
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @property
+    def numbers(self) -> range:
+        """Of its lines."""
+        return range(self.line, self.line + len(self.lines))
+
 
 def find_test(path: str, text: str | None, name: Sequence[str]) -> Definition | None:
     """By its groups and its own name. A subtest that has no definition of its own is found by its parent's."""
@@ -42,9 +47,9 @@ def find_test(path: str, text: str | None, name: Sequence[str]) -> Definition | 
         title = re.sub(r"\([\w, ]*\)$", "", name[depth - 1])
         candidates = definitions.get(name[depth - 1]) or definitions.get(title) or _by_template(definitions, title)
         if candidates:
-            groups = set(name[: depth - 1])
+            groups = "\n".join(name[: depth - 1])
             # Of two with one name in one group, Python keeps the later.
-            return _describe(max(reversed(candidates), key=lambda node: len(groups & _titles_around(node))), text)
+            return _describe(max(reversed(candidates), key=lambda node: _fit(node, groups)), text)
         if path.endswith(".py"):
             break  # the group is a class, and the test is inherited
     return None
@@ -82,8 +87,10 @@ def _by_template(definitions: dict[str, list["SgNode"]], title: str) -> list["Sg
     return []
 
 
-def _titles_around(node: "SgNode") -> set[str | None]:
-    return {_title(outer) for outer in node.ancestors()}
+def _fit(node: "SgNode", groups: str) -> int:
+    """How much of its groups' names the titles around a definition give. A helper may add words of its own to them."""
+    titles = filter(None, map(_title, node.ancestors()))
+    return sum(len(title) for title in titles if title in groups)
 
 
 def _describe(node: "SgNode", text: str) -> Definition:
@@ -238,3 +245,13 @@ def only_gained_checks(before: Definition, after: Definition) -> bool:
         return kind == "insert" and (comes_last or all(re.match(_CHECK_OR_DATA, line) for line in new[first:last]))
 
     return bool(edits) and all(is_harmless(*edit) for edit in edits)
+
+
+def values_in(path: str, text: str | None, lines: Container[int] | None = None) -> set[str]:
+    root = parse(path, text or "")
+    nodes = filter(is_value, walk(root) if root else ())
+    return {token_of(node.text()) for node in nodes if lines is None or node.range().start.line + 1 in lines}
+
+
+def count_checks(definition: Definition) -> int:
+    return sum(bool(re.fullmatch(_CHECKS, token)) for token in definition.fingerprint)

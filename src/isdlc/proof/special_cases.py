@@ -1,14 +1,13 @@
 """Source that may be written for the tests' own values: it compares with them, and did not have them before."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from isdlc.project.syntax import parse, walk
 from isdlc.project.text import clip, some
 from isdlc.proof import inline
 from isdlc.proof.model import Finding
-from isdlc.proof.source import is_value, token_of
+from isdlc.proof.source import is_value, token_of, values_in
 from isdlc.proof.trial import OLD_ON_OLD, Trial
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def special_cases(trial: Trial, path: str, new_nodes: list["SgNode"]) -> Iterato
             compared.setdefault(node.range().start.line + 1, []).append(token_of(node.text()))
     if not compared:
         return
-    known, tested = _values_in(path, trial.change.trees.read(trial.change.base, path)), _values_in_tests(trial)
+    known, tested = values_in(path, trial.change.trees.read(trial.change.base, path)), _values_in_tests(trial)
     for line, values in compared.items():
         shared = [value for value in values if value in tested]
         telling = [value for value in shared if value not in known and value not in _COMMON_VALUES]
@@ -65,18 +64,12 @@ def _values_in_tests(trial: Trial) -> set[str]:
     versions, values = trial.versions, set()
     added = versions.trees.added_lines(versions.base, versions.head)
     for path in versions.tests_changed(versions.base):
-        values |= _values_in(path, versions.trees.read(versions.head, path), added.get(path, ()))
+        values |= values_in(path, versions.trees.read(versions.head, path), added.get(path, ()))
     for path in versions.inline_tests_changed(versions.base):
-        values |= _values_in(path, "\n".join(inline.tests_in(path, versions.trees.read(versions.head, path)).values()))
+        values |= values_in(path, "\n".join(inline.tests_in(path, versions.trees.read(versions.head, path)).values()))
     for test in (test for what, run in trial.runs if what == OLD_ON_OLD for test in run.failures):
         if found := versions.definition(versions.head, test):
             path, source = found
-            lines = range(source.line, source.line + len(source.lines))
-            values |= _values_in(path, versions.trees.read(versions.head, path), lines)
+            lines = source.numbers
+            values |= values_in(path, versions.trees.read(versions.head, path), lines)
     return values
-
-
-def _values_in(path: str, text: str | None, lines: Container[int] | None = None) -> set[str]:
-    root = parse(path, text or "")
-    nodes = filter(is_value, walk(root) if root else ())
-    return {token_of(node.text()) for node in nodes if lines is None or node.range().start.line + 1 in lines}

@@ -1,6 +1,7 @@
 """How much a change's own tests catch, of faults that are planted in the lines that it changed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from isdlc.project.text import counted, some
@@ -68,8 +69,8 @@ def _in_changed_lines(trial: Trial, tests: list[TestId]) -> list[Fault]:
     faults = []
     for path in filter(versions.is_product, versions.source_changed):
         before, after = versions.texts(versions.base, path)
-        moved = {_bare(line) for line in (before or "").split("\n")}
-        lines = {number for number, line in added.get(path, {}).items() if _bare(line) not in moved}
+        gained = Counter(map(_bare, (after or "").split("\n"))) - Counter(map(_bare, (before or "").split("\n")))
+        lines = {number for number, line in added.get(path, {}).items() if _bare(line) in gained}
         faults += [fault for fault in faults_in(path, after or "") if fault.line in lines and not fault.subtle]
     best = list({(fault.path, fault.line): fault for fault in reversed(faults)}.values())[::-1]
     others = [fault for fault in faults if fault not in best] if len(best) < _FEWEST_FAULTS else []

@@ -7,12 +7,20 @@ from functools import cached_property
 from posixpath import dirname
 
 from isdlc.project.kinds import is_source
+from isdlc.project.text import clip, some
 from isdlc.proof.edits import describe_edit
 from isdlc.proof.faults import Fault
 from isdlc.proof.model import Finding
 from isdlc.proof.planting import catchers, passing_in_a_copy, patch_of, run_on, tree_with
 from isdlc.proof.reach import faults_near, nearest_first
-from isdlc.proof.source import Definition, keeps_expectations, only_adds_tests, only_gained_checks
+from isdlc.proof.source import (
+    Definition,
+    count_checks,
+    keeps_expectations,
+    only_adds_tests,
+    only_gained_checks,
+    values_in,
+)
 from isdlc.proof.trial import Trial
 from isdlc.proof.versions import Versions
 from isdlc.runners.results import Run, TestId
@@ -61,11 +69,25 @@ class Weakening:
             elif self._misses[fault.path, fault.owners] >= _MOST_MISSES and fault.owners not in self._reached:
                 waiting = [*others, *neighbours]
         for test in edited:
-            if test not in self.accused and (test in self._doubts or test not in self.accounted_for):
-                doubt = self._doubts.get(test, "was edited, and no planted fault shows that it catches what it did")
+            if test not in self.accused and (doubt := self._doubt_about(test)):
                 place = describe_edit(trial, self._tree, test)
                 fix = "Make sure that it checks as much as before."
                 yield Finding(code="test-edited", level="hint", message=f"{test} {doubt}.", fix=fix, **place)
+
+    def _doubt_about(self, test: TestId) -> str | None:
+        """Faults are only a sample, so what has gone from a test's source counts too."""
+        if test in self._doubts:
+            return self._doubts[test]
+        if test not in self.accounted_for:
+            return "was edited, and no planted fault shows that it catches what it did"
+        before, after = self._definitions(test)
+        if not (before and after and test.file):
+            return None
+        old_text, new_text = self._versions.texts(self._tree, test.file)
+        if lost := sorted(values_in(test.file, old_text, before.numbers) - values_in(test.file, new_text)):
+            return f"no longer has {some((f'`{clip(value, 40)}`' for value in lost), 3)}"
+        is_as_long = len(after.lines) == len(before.lines)
+        return "makes fewer checks than it did" if is_as_long and count_checks(after) < count_checks(before) else None
 
     def _budget(self) -> int:
         """More faults are tried if a value or a check has gone, and more still once one has slipped by a test."""
