@@ -171,7 +171,7 @@ def test_idle_commands(repo):
 
 
 def test_gate_check_does_not_move_and_an_unchanged_tree_is_not_run_twice(repo, tmp_path):
-    configure(repo, f"echo run >> {tmp_path}/runs; python -m pytest -q --junitxml={{junit}}")
+    configure(repo, f"echo run >> {tmp_path}/runs; python -m pytest -q --junitxml={{junit}}", "faults = 0\n")
     start(repo, "05")
     repo.append("tests/test_durations.py", "\nimport re\ndef test_added_to_an_old_file():\n    assert re\n")
     advance_to(repo, "06")

@@ -12,6 +12,7 @@ from support.sample import (
     SLUG,
     add_to_plan,
     advance_to,
+    configure,
     do,
     report,
     start,
@@ -99,6 +100,7 @@ def test_each_voice_of_a_debate_is_a_fresh_turn(repo, options, turns):
 
 
 def large_change(repo, *options):
+    configure(repo, more="faults = 0\n")
     start(repo, "06", *options)
     do(repo, "06")
     for number in range(3):

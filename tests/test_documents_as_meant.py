@@ -153,12 +153,15 @@ DECLARATION = "\n## Changed expectations\n\n| Criterion | Test |\n|-|-|\n| AC-1 
 
 
 @pytest.mark.parametrize("name", ["tests", OLD_TESTS])
-def test_each_test_that_a_wide_declaration_lets_go_is_named(at, name):
+def test_a_wide_declaration_lets_no_test_go_that_alone_guards_the_code(at, name):
     repo = at("05")
     sample.do(repo, "05")
     repo.remove(OLD_TESTS)
     repo.append(f"{sample.DIR}/test-strategy.md", DECLARATION.format(name))
     repo.json("advance")
+    sample.do(repo, "06")
+    assert f"test-weakened: {OLD_TESTS}::test_one_unit is gone" in repo.refused()
+    waive(repo)
     assert f"no longer run: {OLD_TESTS}::test_one_unit, {OLD_TESTS}::test_words_are_refused" in sample.report(repo)
 
 

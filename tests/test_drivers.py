@@ -145,4 +145,4 @@ def test_codex_cannot_waive_from_a_pseudo_terminal(at, tmp_path):
     with scripted("codex", tmp_path, lambda request: [say("Done.") if request.results else waive]) as (env, requests):
         command = [BIN / "codex", "exec", "--sandbox=workspace-write", f"--add-dir={repo.root / '.git'}", "Finish it"]
         subprocess.run(command, cwd=repo.root, env=os.environ | env, input=b"", capture_output=True, timeout=60)
-    assert "is an agent's" in str(requests[-1].results).replace("\\", "") and "expectation-changed" in repo.refused()
+    assert "is an agent's" in str(requests[-1].results).replace("\\", "") and "test-weakened" in repo.refused()

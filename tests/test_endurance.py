@@ -27,7 +27,7 @@ def test_a_flaky_test_is_rerun_and_reported(repo, tmp_path):
 def test_a_long_gate_outlasts_a_time_out_but_not_ctrl_c(repo, tmp_path, how):
     runs, hold = tmp_path / "runs", tmp_path / "hold"
     wait = f"echo run >> {runs}; while [ -e {hold} ]; do sleep 0.05; done"
-    configure(repo, f"{wait}; python -m pytest -q --junitxml={{junit}}")
+    configure(repo, f"{wait}; python -m pytest -q --junitxml={{junit}}", "faults = 0\n")
     start(repo, "06")
     state = json.loads(repo.read(".isdlc/state.json"))
     state["active_workflow"]["checkpoints"]["seconds"] = 600
@@ -82,7 +82,10 @@ def test_killed_at_every_write_it_resumes_and_the_users_files_are_untouched(at, 
     prepared = at(phase)
     if phase:
         do(prepared, phase)
-    if phase == "06":
+    if phase == "06":  # each planted fault would add a run, and one more write of the same kind
+        state = json.loads(prepared.read(".isdlc/state.json"))
+        state["active_workflow"]["settings"]["tests"]["faults"] = 0
+        prepared.write(".isdlc/state.json", json.dumps(state))
         prepared.append(NEW_TESTS, "\nFORCES_A_REPLAY = 1\n")
     for point in range(1, 40):
         repo = Repo(shutil.copytree(prepared.root, tmp_path / str(point)))

@@ -47,7 +47,7 @@ def test_any_later_edit_of_the_code_breaks_it(clone):
     [
         (lambda c: c.write(CODE, HALF_DONE), REPEATS),
         (lambda c: (c.write(CODE, HALF_DONE), c.write(CONFIG, "[tests]\ncommand = 'true'\n")), REPEATS),
-        (lambda c: c.remove(OLD_TESTS), "test_one_unit no longer runs"),
+        (lambda c: c.remove(OLD_TESTS), "test_one_unit is gone"),
         (lambda c: c.edit(NEW_TESTS, '"1h30m"', '"90m"'), "no-red: AC-1"),
         (lambda c: c.edit(EVIDENCE, "5400 seconds", "fast"), "evidence-false"),
         (lambda c: c.edit(f"{DIR}/code-review-report.md", "approve", "reject"), "review-finding"),

@@ -24,7 +24,7 @@ def work(phase, item, folder):
             f"tests/{item}.sh": f"test -e {item}.txt\n",
         },
         "06": {} if item == "hopeless" else {name: f"{item}\n" for name in files if name.endswith(".txt")},
-        "08": {f"{folder}/code-review-report.md": "Verdict: approve\n"},
+        "08": {f"{folder}/code-review-report.md": "Verdict: approve\n\n- H1: If there is a hint, it is meant.\n"},
         "03": {f"{folder}/architecture-overview.md": "## Options\n\nA file.\n\n## Decision\n\nThat.\n"},
         "04": {f"{folder}/interface-spec.yaml": "file: text\n", f"{folder}/module-designs/it.md": "A file.\n"},
     }

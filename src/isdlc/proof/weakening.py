@@ -16,6 +16,7 @@ from isdlc.proof.reach import faults_near, nearest_first
 from isdlc.proof.source import (
     Definition,
     count_checks,
+    find_test,
     keeps_expectations,
     only_adds_tests,
     only_gained_checks,
@@ -83,11 +84,19 @@ class Weakening:
         before, after = self._definitions(test)
         if not (before and after and test.file):
             return None
-        old_text, new_text = self._versions.texts(self._tree, test.file)
-        if lost := sorted(values_in(test.file, old_text, before.numbers) - values_in(test.file, new_text)):
+        versions = self._versions
+        old_text, new_text = versions.texts(self._tree, test.file)
+        texts = {
+            path: versions.trees.read(versions.head, path) for path in (test.file, *versions.tests_changed(self._tree))
+        }
+        kept = {value for path, text in texts.items() for value in values_in(path, text)}
+        if lost := sorted(values_in(test.file, old_text, before.numbers) - kept):
             return f"no longer has {some((f'`{clip(value, 40)}`' for value in lost), 3)}"
-        is_as_long = len(after.lines) == len(before.lines)
-        return "makes fewer checks than it did" if is_as_long and count_checks(after) < count_checks(before) else None
+        uses_a_helper = any(
+            find_test(test.file, new_text, [name]) for name in {*after.fingerprint} - {*before.fingerprint}
+        )
+        has_fewer = len(after.lines) == len(before.lines) and count_checks(after) < count_checks(before)
+        return "makes fewer checks than it did" if has_fewer and not uses_a_helper else None
 
     def _budget(self) -> int:
         """More faults are tried if a value or a check has gone, and more still once one has slipped by a test."""
