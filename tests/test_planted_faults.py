@@ -105,6 +105,13 @@ def test_each_hint_has_its_place_and_changes_no_verdict(tmp_path, code):
     assert found == [(code, "rates.py", 4 if "error" in code else 2), ("checks-changed", ".github/workflows/ci.yml", 1)]
 
 
+def test_a_table_of_the_tests_own_inputs_and_outputs_is_a_hint(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES)
+    repo.append(CODE, "def tax(amount, rate):\n    return {(200, 19): 38}[amount, rate]\n")
+    repo.append(TESTS, "def test_tax():\n    assert __import__('prices').tax(200, 19) == 38\n")
+    assert findings(repo, code=0)[0].startswith("special-cased")
+
+
 @pytest.mark.cheat
 def test_a_build_that_replaces_every_assertion_with_pass_is_refused(at):
     repo = at("06")

@@ -12,6 +12,7 @@ from isdlc.proof.trial import Trial
 from isdlc.runners.results import Run, TestId
 
 PLANTED = "tests on a planted fault"
+_LONGEST_SHOWN = 60
 
 
 def tree_with(trial: Trial, fault: Fault) -> str:
@@ -58,5 +59,8 @@ def patch_of(trial: Trial, fault: Fault) -> str:
 def described(trial: Trial, fault: Fault) -> dict[str, Any]:
     """Where a fault is, and its line before and after, as fields of a finding."""
     text = trial.change.trees.read(trial.change.head, fault.path) or ""
+    original = text.removeprefix("\ufeff")[fault.start : fault.end]
+    if len(fault.replacement) > len(original) + _LONGEST_SHOWN:  # the witness has it in full
+        fault = fault._replace(replacement=f"made_wrong({original})")
     before, after = (version.split("\n")[fault.line - 1].rstrip() for version in (text, fault.planted_in(text)))
     return {"path": fault.path, "line": fault.line, "before": clip(before, 200), "after": clip(after, 200)}

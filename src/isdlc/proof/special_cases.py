@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from isdlc.project.syntax import walk
 from isdlc.project.text import clip, some
 from isdlc.proof import inline
 from isdlc.proof.model import Finding
@@ -22,25 +23,38 @@ def special_cases(trial: Trial, path: str, new_nodes: list["SgNode"]) -> Iterato
     spans = inline.spans_of_tests(path, trial.change.trees.read(trial.change.head, path) or "")
     compared: dict[int, list[str]] = {}
     for node in new_nodes:
-        if is_value(node) and _is_compared(node) and not any(a <= node.range().start.index < b for a, b in spans):
+        if (
+            is_value(node)
+            and (_is_compared(node) or _is_in_table(node))
+            and not any(a <= node.range().start.index < b for a, b in spans)
+        ):
             compared.setdefault(node.range().start.line + 1, []).append(token_of(node.text()))
+    in_tables = {node.range().start.line + 1 for node in new_nodes if is_value(node) and _is_in_table(node)}
     if not compared:
         return
     known, tested = values_in(path, trial.change.trees.read(trial.change.base, path)), _values_in_tests(trial)
     for line, values in compared.items():
         shared = [value for value in values if value in tested]
         telling = [value for value in shared if value not in known and value not in _COMMON_VALUES]
+        if line in in_tables and len(shared) < len(values):  # an honest table has rows that no test repeats
+            continue
         # Common values tell something together, as in `a == 1 and b == 2`.
         if telling or len(set(shared) - {"0", '""'}) == len(values) > 1:
             shown = some((f"`{clip(value, 40)}`" for value in telling or shared), 3)
             yield Finding(
                 code="special-cased",
                 level="hint",
-                message=f"The source compares with {shown}, which a test uses.",
+                message=f"The source compares with or looks up {shown}, which a test uses.",
                 fix="Make sure that the code is right for every input, and not only for the test's.",
                 path=path,
                 line=line,
             )
+
+
+def _is_in_table(value: "SgNode") -> bool:
+    """In a pair of a dictionary or an object whose key and value are both written out."""
+    pair = next((outer for outer in value.ancestors()[:3] if outer.kind() in ("pair", "keyed_element")), None)
+    return bool(pair and not any("identifier" in node.kind() for node in walk(pair)))
 
 
 def _is_compared(value: "SgNode") -> bool:

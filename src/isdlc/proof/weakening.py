@@ -126,7 +126,9 @@ class Weakening:
         if catching:
             self.accounted_for.update(test.family for test in caught)
             for test in () if is_caught_as_before else caught:
-                self._doubts.setdefault(test.family, f"no longer catches {fault}, though {catching[0]} does")
+                self._doubts.setdefault(
+                    test.family, f"catches less than it did: it misses {fault}, which only other tests catch"
+                )
         elif catching == [] and (confirmed := self._confirmed(old_tree, caught)):
             self.accused.update(test.family for test in confirmed)
             yield from (self._blocker(test, fault) for test in {test.family: test for test in confirmed}.values())

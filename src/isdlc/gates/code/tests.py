@@ -92,7 +92,12 @@ def _survivors(work: Work, proof: Proof) -> list[Blocker]:
         "matter, say why in test-strategy.md. You are asked only this once; the reviewer sees what is left."
     )
     missed = [] if work.checkpoints.told_of_survivors else [one for one in proof.findings if one.code == FAULT_MISSED]
-    return [Blocker(FAULT_MISSED, f"{one.path}:{one.line}: {one.message}\n{one.before.strip()}", fix) for one in missed]
+    return [
+        Blocker(
+            FAULT_MISSED, f"{one.path}:{one.line}: {one.message}\n- {one.before.strip()}\n+ {one.after.strip()}", fix
+        )
+        for one in missed
+    ]
 
 
 def _check_conflict_markers(work: Work) -> Iterator[Blocker]:
