@@ -16,52 +16,84 @@ from isdlc.runners.results import Run, TestId
 def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> Proof:
     trial = Trial(change, claim, policy, executor)
     findings: list[Finding] = []
-    new_behaviour: list[TestId] = []
     named: dict[str, Seen] = {}
     gone: dict[str, list[str]] = {}
     try:
-        if claim.kind == "tests":
-            findings += criteria.check_red(trial)
-            findings += [] if change.frozen else check_losses(trial, trial.frozen)
-        else:
-            findings += check_failures(trial)
-            # A build's worker must mend the failures first, and is spared the runs that would follow.
-            if claim.kind == "any" or (claim.kind == "build" and not findings):
-                findings += _check_tests(trial)
-            if claim.kind == "any":
-                new_behaviour = _new_behaviour(trial)
-            if claim.kind != "merge" and not any(finding.level == "blocker" for finding in findings):
-                findings += check_strength(trial)
-            if claim.kind == "any" and not new_behaviour and not any(one.level != "hint" for one in findings):
-                findings += hint_no_new_behaviour(trial)
-            unseen = _check_what_was_seen(trial)
-            if unseen and not any(finding.level == "blocker" for finding in findings):
-                raise Unjudgeable(unseen)
+        for step in _STEPS[claim.kind]:
+            findings += step(trial, findings)
         named = {name: criteria.seen(trial, name, has_code=claim.kind == "build") for name in claim.named}
         if claim.kind == "build":
             gone = {name: no_longer_running(trial, name) for name in {**claim.declared, **claim.declared_late}}
         if _rests_on_copies(trial, findings) and (untrue := check_copies(trial)):
-            findings, new_behaviour, trial.strength = [untrue], [], None
+            findings, trial.new_behaviour, trial.strength = [untrue], [], None
     except Unjudgeable as unjudgeable:
         findings.append(unjudgeable.finding)
     if claim.kind in ("any", "build"):
         findings += find_hints(trial)
-    open_findings = [finding for finding in findings if not finding.answer]
-    answered = [finding for finding in findings if finding.answer]
     return Proof(
-        open_findings, answered, trial.runs, trial.notes, new_behaviour, named, trial.strength, trial.tolerated, gone
+        findings=[finding for finding in findings if not finding.answer],
+        answered=[finding for finding in findings if finding.answer],
+        runs=trial.runs,
+        notes=trial.notes,
+        new_behaviour=trial.new_behaviour,
+        named=named,
+        strength=trial.strength,
+        tolerated=trial.tolerated,
+        gone=gone,
     )
 
 
-def _check_tests(trial: Trial) -> list[Finding]:
+def _red(trial: Trial, _so_far: list[Finding]) -> list[Finding]:
+    """A build's named tests fail on the old code, and it has lost none of the old ones in writing them."""
+    findings = list(criteria.check_red(trial))
+    return findings if trial.change.frozen else [*findings, *check_losses(trial, trial.frozen)]
+
+
+def _failures(trial: Trial, _so_far: list[Finding]) -> list[Finding]:
+    return list(check_failures(trial))
+
+
+def _edits(trial: Trial, so_far: list[Finding]) -> list[Finding]:
     """What was done to the tests. Of two findings on one test, the frozen version's stands."""
+    if so_far and trial.claim.kind == "build":
+        return []  # its worker must mend the failures first, and is spared the runs that would follow
     findings = list(check_frozen(trial)) if trial.change.frozen else []
     accused = {finding.subject for finding in findings if finding.subject}
     findings += [finding for finding in Expectations(trial).check() if finding.subject not in accused]
     return [*findings, *criteria.check_green(trial, findings)]
 
 
-def _new_behaviour(trial: Trial) -> list[TestId]:
+def _strength(trial: Trial, so_far: list[Finding]) -> list[Finding]:
+    return [] if _has_blocker(so_far) else list(check_strength(trial))
+
+
+def _new_behaviour(trial: Trial, so_far: list[Finding]) -> list[Finding]:
+    trial.new_behaviour = _telling_tests(trial)
+    is_uneventful = not trial.new_behaviour and all(finding.level == "hint" for finding in so_far)
+    return list(hint_no_new_behaviour(trial)) if is_uneventful else []
+
+
+def _something_was_seen(trial: Trial, so_far: list[Finding]) -> list[Finding]:
+    unseen = _check_what_was_seen(trial)
+    if unseen and not _has_blocker(so_far):
+        raise Unjudgeable(unseen)
+    return []
+
+
+# For each kind of claim, its rules in order. Each is given what those before it have found.
+_STEPS = {
+    "any": (_failures, _edits, _something_was_seen, _new_behaviour, _strength),
+    "tests": (_red,),
+    "build": (_failures, _edits, _something_was_seen, _strength),
+    "merge": (_failures, _something_was_seen),
+}
+
+
+def _has_blocker(findings: list[Finding]) -> bool:
+    return any(finding.level == "blocker" for finding in findings)
+
+
+def _telling_tests(trial: Trial) -> list[TestId]:
     """The tests that pass on the new code, and fail on the old."""
     versions = trial.versions
     if not versions.code_changed(versions.base) or versions.tests_on_base == trial.change.head:

@@ -37,6 +37,7 @@ class Trial:
         self.notes: list[str] = []
         self.has_new_failures = False  # then a test that would catch a fault may be among them
         self.passing_alone: set[TestId] = set()
+        self.new_behaviour: list[TestId] = []
         self.strength: Strength | None = None
         self.tolerated: list[str] = []
         self.flaky: set[TestId] = set()
