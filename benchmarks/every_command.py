@@ -56,7 +56,7 @@ def tour(root, run, item, ticket):
     work("05")
     run("advance, red", "advance", "passed")
     run("gate-check", "gate-check", "would not pass")
-    run("advance, cached", "advance", "did not pass")
+    run("advance, refused again", "advance", "did not pass")
     run("", "advance", "did not pass")
     run("", "advance", "waiting for a person")
     run("approve", "approve --reason On", "Approved")
