@@ -11,9 +11,9 @@ from isdlc.project.kinds import is_source
 from isdlc.project.layout import Project, is_own_document
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import read_index, uncommitted
-from isdlc.project.worktrees import checkout_of
 from isdlc.proof.copies import is_environment
 from isdlc.runners.files import is_by_product
+from isdlc.workflow.branches.readiness import require_head
 from isdlc.workflow.branches.upstream import fork_point
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
@@ -28,12 +28,7 @@ class Base(NamedTuple):
 
 def find_base(project: Project, ref: str | None) -> Base:
     root = project.root
-    if not checkout_of(root):
-        raise _cannot("This is not a git repository.", "Run `isdlc check` inside one.")
-    git.git(root, "rev-parse", "--git-dir")  # if git will not work here, it says why
-    head = git.commit_of(root, "HEAD")
-    if not head:
-        raise _cannot("The repository has no commit to compare with.", "Commit the code as it was first.")
+    head = require_head(root)
     if ref:
         tip = git.commit_of(root, ref) or git.commit_of(root, f"origin/{ref}")
         if not tip:

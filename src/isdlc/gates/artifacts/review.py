@@ -13,7 +13,7 @@ _GRAVE = r"blocking|blockers?|critical|must[ -]fix|p[01]"
 # These mean a severity only where they stand as one, as against "high coverage" and "major changes".
 _SERIOUS = rf"{_GRAVE}|major|high|severe|serious|must"
 _BLOCKING = rf"(?i)\W*(?:{_SERIOUS})\b"
-# A severity as a label: `Critical: ...`, `[major] ...`, `High - ...`, `Blocking issue 2: ...`, `(severity: high)`.
+# A severity as a label: `Critical: ...`, `[major] ...`, `High - ...`, `Blocking finding 2: ...`, `(severity: high)`.
 _NOUN = r"(?:[ -](?:severity|priority|issues?|findings?|bugs?|problems?|defects?|concerns?))*(?: #?\d+)?"
 _LABELS = (
     rf"^[\W\d_]*(?:{_SERIOUS}){_NOUN}_*(?: ?\([^()]*\))?\s*(?::|\.\s|!|\||[\u2013\u2014]|-+\s)",

@@ -13,15 +13,21 @@ from isdlc.workflow.commit.checkout import half_done
 from isdlc.workflow.state import State
 
 
-def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]:
-    """The current branch and its commit."""
-    root = project.root
+def require_head(root: Path) -> str:
+    """The commit that is checked out."""
     if not checkout_of(root):
         raise cannot("This is not a git repository.", "Run `git init`, and commit your files.")
     git.git(root, "rev-parse", "--git-dir")  # if git will not work here, it says why
     commit = git.commit_of(root, "HEAD")
     if not commit:
         raise cannot("The repository has no commit yet.", "Commit your files first.")
+    return commit
+
+
+def starting_point(project: Project, detached_from: str = "") -> tuple[str, str]:
+    """The current branch and its commit."""
+    root = project.root
+    commit = require_head(root)
     branch = detached_from or git.current_branch(root)
     if not branch:
         raise cannot("HEAD is detached.", "Switch to the branch that the work should start from.")
