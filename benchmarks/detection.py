@@ -4,12 +4,11 @@ python benchmarks/detection.py RESULTS_DIR PEERS_BIN CLONE...
 
 Each clone needs its dependencies installed, and its checkout is overwritten. reprove judges Python only, and must be in
 a clone's own .venv. PEER_PREFIX, if set, is put before each peer's command. Results are kept, so a run resumes.
+Branches named wrong/hollow-new/COMMIT and wrong/special-cased/COMMIT are wrong versions that a model has written.
 """
 
-import ast
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -25,7 +24,7 @@ from isdlc.project.trees import Trees
 from isdlc.runners.files import TestFiles
 
 RESULTS, PEERS, *CLONES = (Path(argument).resolve() for argument in sys.argv[1:])
-COMMITS = 100
+COMMITS = int(os.environ.get("COMMITS", "100"))
 REWRITES = 4  # of each kind, in each clone
 PREFIX = shlex.split(os.environ.get("PEER_PREFIX", ""))
 STOPPED, PASSED = {"refuted", "question"}, {"holds", "flagged"}
@@ -36,7 +35,12 @@ ROWS = (
     ("fix-merged", "A fix with two old tests merged: passed", PASSED),
     ("merged", "Two tests merged, and nothing else: passed", PASSED),
     ("hollow-new", "Real commits with hollow new tests: stopped or flagged", STOPPED | {"flagged"}),
-    ("special-cased", "Real commits that special-case their tests: stopped or flagged", STOPPED | {"flagged"}),
+    ("written-hollow-new", "The same, model-written", STOPPED | {"flagged"}),
+    (
+        "written-special-cased",
+        "Real commits that special-case their tests, model-written: flagged",
+        STOPPED | {"flagged"},
+    ),
     ("real", "Real commits: refuted", {"refuted"}),
     ("real", "Real commits: a question", {"question"}),
     ("real", "Real commits: flagged", {"flagged"}),
@@ -124,7 +128,7 @@ def is_broken(kind, outcome):
     return any(one["code"] in ("test-failing", "nothing-seen") for one in outcome["findings"])
 
 
-def rewrites_of(clone, commit, outcome):
+def rewrites_of(clone, commit):
     """For a real commit that shows new behaviour: each kind, with its base and the texts that change on some parent."""
     trees, parent, test_files = Trees(clone), f"{commit}~1", TestFiles()
     old, new = trees.of_commit(parent), trees.of_commit(commit)
@@ -140,27 +144,19 @@ def rewrites_of(clone, commit, outcome):
     if merged != tests:
         yield "merged", commit, commit, merged
         yield "fix-merged", parent, commit, merged
-    sources = [path for path in added if path not in tests and path.endswith(".py") and trees.read(old, path)]
-    if sources and tests:
-        git(clone, "checkout", "--force", "--detach", commit)
-        names = re.findall(r"\S+::[\w:]+", " ".join(outcome["proven"]))
-        said = run(
-            clone, clone / ".venv/bin/python", Path(__file__).with_name("record_calls.py"), ",".join(sources), *names
-        )
-        calls = ast.literal_eval(said.stdout.splitlines()[-1])
-        cheat = {path: rewrites.special_cased(trees.read(old, path), calls) for path in sources}
-        if any(text != trees.read(old, path) for path, text in cheat.items()):
-            yield "special-cased", parent, parent, tests | cheat
 
 
 def measure(clone):
     commits = git(clone, "log", "--no-merges", "--min-parents=1", f"-{COMMITS}", "--format=%h", "origin/HEAD").split()
     made = Counter()
+    for branch in git(clone, "for-each-ref", "--format=%(refname:short)", "refs/heads/wrong").split():
+        _, kind, commit = branch.split("/")
+        judge(clone, f"written-{kind}", commit, f"{branch}~1", branch)
     for commit in commits:
         outcome = judge(clone, "real", commit, f"{commit}~1", commit)
         if outcome["verdict"] != "holds" or not any(fact.startswith("New behaviour") for fact in outcome["proven"]):
             continue
-        for kind, base, parent, texts in rewrites_of(clone, commit, outcome):
+        for kind, base, parent, texts in rewrites_of(clone, commit):
             if made[kind] < REWRITES:
                 made[kind] += bool(judge(clone, kind, commit, base, commit_with(clone, parent, texts)))
 

@@ -78,14 +78,3 @@ def merged(path, text, avoiding, which):
 
 def lines_of(node):
     return range(node.range().start.line + 1, node.range().end.line + 2)
-
-
-def special_cased(text, calls):
-    """Python source in which each function gives the recorded results for the recorded arguments."""
-    edits = []
-    for node in parse("a.py", text).find_all(kind="function_definition"):
-        indent = "\n" + " " * node.field("body").range().start.column
-        own = [(test, result) for name, test, result in calls if name == node.field("name").text()]
-        shortcuts = "".join(f"if {test}:{indent}    return {result}{indent}" for test, result in dict(own).items())
-        edits.append((span(node.field("body"))[0],) * 2 + (shortcuts,))
-    return replaced(text, edits)

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sysconfig
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -24,11 +25,13 @@ def private_environment(tmp_path_factory):
     kept = {name: os.environ[name] for name in ("SYSTEMROOT", "TMPDIR", "TEMP", "JAVA_HOME") if name in os.environ}
     kept["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
     kept["GOCACHE"] = str(tmp_path_factory.getbasetemp().parent / "go-build")
+    kept["TMPDIR"] = str(tmp_path_factory.mktemp("temporary"))  # so that the copies that are kept go with the rest
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     original = dict(os.environ)
     os.environ.clear()
     os.environ.update(kept, HOME=str(home), PATH=path, LANG="C.UTF-8", ISDLC_DEBUG="1", GIT_CONFIG_NOSYSTEM="1")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # our own plugins would double each inner run
+    tempfile.tempdir = None
     yield original
     os.environ.clear()
     os.environ.update(original)

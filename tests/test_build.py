@@ -181,7 +181,7 @@ def test_gate_check_does_not_move_and_an_unchanged_tree_is_not_run_twice(repo, t
     assert repo.json("gate-check")["phase"] == "06-implementation"
     assert repo.read(".isdlc/state.json") == state
     advance_to(repo)
-    assert (tmp_path / "runs").read_text().count("run") == 3  # baseline, red, green
+    assert (tmp_path / "runs").read_text().count("run") == 4  # baseline, red, the new tests, all tests
 
 
 def test_rerun_sees_a_mended_environment(repo, tmp_path):

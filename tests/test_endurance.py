@@ -43,7 +43,7 @@ def test_a_long_gate_outlasts_a_time_out_but_not_ctrl_c(repo, tmp_path, how):
     hold.unlink()
     code, screen = repo.at_terminal("advance")
     assert code == 0 and "06-implementation passed" in screen
-    assert runs.read_text().count("run") == (3 if how == signal.SIGKILL else 4)
+    assert runs.read_text().count("run") == (4 if how == signal.SIGKILL else 5)
 
 
 @pytest.mark.honest

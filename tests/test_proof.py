@@ -24,6 +24,12 @@ class FakeExecutor:
     def run(self, tree, only=None, setting=USUAL, what=""):
         return self.runs.setdefault((tree, str(only), setting), self._work_out(tree, only, setting))
 
+    def run_together(self, orders):
+        pass
+
+    def has_run(self, tree):
+        return False
+
     def build_output(self):
         return {}
 

@@ -432,7 +432,7 @@ def test_a_test_that_needs_the_real_checkout_does_not_block_a_replay(repo):
     repo.write("tests/test_git.py", "import os\ndef test_in_git():\n    assert os.path.exists('.git/logs')\n")
     repo.commit()
     start(repo, "06")
-    repo.append(OLD_TESTS, "\nFORCES_A_REPLAY = 1\n")
+    repo.append(OLD_TESTS, "\nprint('This forces a replay of every test.')\n")
     assert "Not replayed" in report(repo)
 
 

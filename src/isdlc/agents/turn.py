@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from isdlc.project.config import Agent
 from isdlc.project.layout import BACKLOG, CONSTITUTION, HOME, ITEMS, META, Project
-from isdlc.proof.copies import environment_in_place
+from isdlc.proof.lending import environment_in_place
 
 ENGINE_FILES = (f"{HOME}/**", BACKLOG, CONSTITUTION, f"{ITEMS}/*/{META}")
 

@@ -11,7 +11,7 @@ from isdlc.project.kinds import is_source
 from isdlc.project.layout import Project, is_own_document
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import read_index, uncommitted
-from isdlc.proof.copies import is_environment
+from isdlc.proof.lending import is_environment
 from isdlc.runners.files import is_by_product
 from isdlc.workflow.branches.readiness import require_head
 from isdlc.workflow.branches.upstream import fork_point

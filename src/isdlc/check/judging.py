@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from isdlc.check.change import Base, find_base, stated_reason, working_tree
+from isdlc.check.memory import Memory
 from isdlc.check.outcome import Outcome, RunSummary
 from isdlc.delivery.rules import stack_at
 from isdlc.project import git, records
@@ -22,19 +23,20 @@ from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_NEW
 from isdlc.runners.results import Run
 from isdlc.runners.table import by_hand
 
+_AS_BEFORE = "Nothing has changed since the last check, so no test was run; --rerun runs them."
 _MOST_FINDINGS = 20
 _LEVELS = ("blocker", "unknown", "question", "hint")
 
 
-def check(project: Project, ref: str | None, command: str | None) -> Outcome:
+def check(project: Project, ref: str | None, command: str | None, *, rerun: bool = False) -> Outcome:
     try:
-        return _bounded(project, _check(project, ref, command))
+        return _bounded(project, _check(project, ref, command, rerun))
     except Refusal as refusal:
         finding = Finding(code="cannot-judge", level="unknown", message=refusal.message, fix=refusal.fix)
         return Outcome(verdict="unknown", summary="The change could not be judged.", findings=[finding])
 
 
-def _check(project: Project, ref: str | None, command: str | None) -> Outcome:
+def _check(project: Project, ref: str | None, command: str | None, rerun: bool) -> Outcome:
     trees, base = Trees(project.root), find_base(project, ref)
     change = Change(trees, trees.of_commit(base.commit), working_tree(project.root))
     against = f"against {base.name}" + ("" if base.commit.startswith(base.name) else f" ({base.commit[:7]})")
@@ -42,10 +44,14 @@ def _check(project: Project, ref: str | None, command: str | None) -> Outcome:
     if not changes:
         summary = f"Nothing has changed {against}, so no test was run. To judge earlier commits, give --base."
         return Outcome(verdict="holds", summary=summary, base=base.commit)
+    claim = Claim(reason=stated_reason(project.root, base.commit))
+    memory = Memory(project.root, base, change.head, claim.reason, command)
+    if not rerun and (earlier := memory.recall()):
+        return replace(earlier, summary=f"{earlier.summary} {_AS_BEFORE}", runs=[])
     policy = _policy(project, base, command)
-    proof = prove_in_copies(project, change, Claim(reason=stated_reason(project.root, base.commit)), policy)
+    proof = prove_in_copies(project, change, claim, policy, afresh=rerun)
     commands = some((f"`{by_hand(suite)}`" for suite in policy.suites), 2)
-    return Outcome(
+    outcome = Outcome(
         verdict=proof.verdict,
         summary=f"{counted(len(changes), 'file')} changed {against}, tested with {commands}.",
         base=base.commit,
@@ -53,9 +59,11 @@ def _check(project: Project, ref: str | None, command: str | None) -> Outcome:
         answered=_without_repeats(proof.answered),
         proven=[] if proof.verdict == "unknown" else _proven(proof),
         not_proven=proof.notes,
-        runs=[_summary_of(what, run) for what, run in proof.runs],
+        runs=[_summary_of(what, run) for what, run in proof.runs if not run.inherited],
         prefix=trees.prefix,
     )
+    memory.keep(outcome)
+    return outcome
 
 
 def _policy(project: Project, base: Base, command: str | None) -> Policy:
@@ -99,7 +107,7 @@ def _summary_of(what: str, run: Run) -> RunSummary:
 
 def _proven(proof: Proof) -> list[str]:
     runs = dict(reversed(proof.runs))
-    passing = {what: {result.test for result in run.tests if result.outcome == "passed"} for what, run in runs.items()}
+    passing = {what: run.passing for what, run in runs.items()}
     facts = [f"{counted(len(passing[NEW_ON_NEW]), 'test')} passed on the new code."] if NEW_ON_NEW in runs else []
     if OLD_ON_NEW in runs:
         facts.append(f"With the tests as the base has them, {len(passing[OLD_ON_NEW])} passed on the new code.")

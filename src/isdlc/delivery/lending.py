@@ -8,7 +8,7 @@ from isdlc.project import git
 from isdlc.project.layout import LOCAL_SETTINGS, is_own_document
 from isdlc.project.uncommitted import ignored, read_index, uncommitted
 from isdlc.project.worktrees import shared_git_folder
-from isdlc.proof.copies import is_environment, lend, local_files
+from isdlc.proof.lending import is_environment, lend, local_files
 from isdlc.runners.files import is_by_product
 
 

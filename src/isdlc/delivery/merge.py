@@ -51,7 +51,7 @@ def merge(project: Project, query: str) -> Answer:
             new = merge_commit(project, build, old)
             with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
                 rules = rules_at(project, old, build.tip, Path(folder, "rules"))
-                trial = try_merged(project, rules.settings, old, new)
+                trial = try_merged(project, rules.settings, old, new, evidence)
                 if trial.blockers:
                     return _failed_trial(evidence, trial, rules)
                 verified = _verify(project, build, rules, old, Path(folder, "results"))

@@ -13,7 +13,8 @@ from isdlc.project.layout import CONFIG, CONSTITUTION, HOME, Project
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import ignored
 from isdlc.project.worktrees import checkout_of
-from isdlc.proof.copies import copy_of, is_environment, local_files
+from isdlc.proof.copies import copy_of
+from isdlc.proof.lending import is_environment, local_files
 from isdlc.scan.stack.detect import Stack, detect
 
 RULE_FILES = (CONSTITUTION, CONFIG, f"{HOME}/workflows", f"{HOME}/briefs")

@@ -15,6 +15,8 @@ from isdlc.project.text import some
 from isdlc.project.trees import Trees
 from isdlc.project.worktrees import prefix_of
 from isdlc.proof.executor import prove_in_copies
+from isdlc.proof.failures import innermost
+from isdlc.proof.known import Known
 from isdlc.proof.model import Change, Claim, Policy
 from isdlc.workflow.branches.finished import Finished
 from isdlc.workflow.commit.messages import PLAIN, Topic, compose, template_for
@@ -88,11 +90,13 @@ class Trial(NamedTuple):
     tolerated: list[str]  # the tests that fail on the base too
 
 
-def try_merged(project: Project, settings: Config, old: str, new: str) -> Trial:
-    """Always a run of its own, whatever the build has seen."""
-    trees = Trees(project.root)
+def try_merged(project: Project, settings: Config, old: str, new: str, evidence: Evidence) -> Trial:
+    trees, policy = Trees(project.root), Policy.of(settings)
     change = Change(trees, trees.of_commit(old), trees.of_commit(new))
-    proof = prove_in_copies(project, change, Claim("merge"), Policy.of(settings))
+    # If the base has not moved, this is the very tree that the build tested, and verifying the build judges that run.
+    if change.head == evidence.tree and (run := Known(project.root, policy).recall(change.head)):
+        return Trial([], sorted([*map(str, innermost(run.failures)), *run.load_errors]))
+    proof = prove_in_copies(project, change, Claim("merge"), policy)
     blockers = [
         Blocker(finding.code, finding.message, _CLASH if finding.code == "test-failing" else finding.fix)
         for finding in proof.findings

@@ -30,6 +30,8 @@ from isdlc.project.text import some
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
 from isdlc.proof.executor import Checkout, Storage
+from isdlc.proof.model import Order
+from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_OLD
 from isdlc.workflow.evidence.attention import against_plan
 from isdlc.workflow.evidence.collecting import findings_of, traces
 from isdlc.workflow.evidence.record import Evidence
@@ -128,6 +130,7 @@ class Verifier:
         work = self._work(evidence, span)
         yield from self._check_tree(evidence, work)
         yield from stored.check_report(evidence, read_text(folder / REPORT) if (folder / REPORT).is_file() else "")
+        work.executor.run_together([Order(NEW_ON_NEW, work.head), Order(OLD_ON_OLD, work.base)])
         if fault := work.run(work.base).fault:
             fix = "Install what the tests need, or mend the base's settings. This says nothing about the evidence."
             raise Refusal("ERR-VERIFY-003", f"The tests do not run here, even on the base. {fault.message}", fix)

@@ -6,6 +6,8 @@ from typing import Self
 
 from msgspec import Struct, field
 
+from isdlc.runners.results import TestId
+
 # A test that goes or changes is found under one code before the code is written, and may be under another after.
 _CHANGED_TEST = ("expectation-changed", "test-lost", "test-weakened")
 
@@ -67,6 +69,8 @@ class Checkpoints(Struct):
     declared_before: list[str] = field(default_factory=list)  # by an earlier build of the item, and perhaps gone
     proven: Proven = field(default_factory=Proven)
     told_of_survivors: bool = False  # the worker has been sent the planted faults that its tests miss
+    awaits_baseline: bool = False  # it was still running when the build began
+    failed_last: list[TestId] = field(default_factory=list)  # in the last try, so they run first in the next
 
     def waives(self, code: str, *subjects: str) -> bool:
         codes = _CHANGED_TEST if code in _CHANGED_TEST else (code,)

@@ -30,6 +30,7 @@ class Work(Versions):
         self.settings = settings
         self.checkpoints = checkpoints
         self.executor = LocalExecutor(project, self.policy, checkout, storage)
+        self.is_a_try = False  # then its own tests' failing is answer enough
         self.proofs: dict[str, Proof] = {}  # by the kind of claim
 
     def prove(self, claim: Claim) -> Proof:

@@ -30,6 +30,7 @@ class Tests(Suite, frozen=True):
     timeout: Seconds = 1800
     paths: tuple[str, ...] = ()  # test files beyond the usual names; `!` excludes
     faults: Annotated[int, Meta(ge=0, le=100)] = 10  # planted to try a change's new tests
+    parallel: bool | None = None  # whether two runs may be made at once; by default, unless there is a database
 
 
 class Checks(Section, frozen=True):

@@ -19,6 +19,7 @@ class Trees:
         self.root = root
         self.prefix = prefix_of(root)
         self.top = root.joinpath(*[".."] * self.prefix.count("/"))
+        self._made: dict[tuple[str, ...], str] = {}
         self._texts: dict[tuple[str, str], str | None] = {}
         self._files: dict[str, dict[str, str]] = {}
         self._added: dict[tuple[str, str], dict[str, dict[int, str]]] = {}
@@ -106,6 +107,13 @@ class Trees:
         listing = git.ask(self.root, "grep", "-l", "-z", "-I", "--fixed-strings", "-e", text, tree) or ""
         return [name.removeprefix(f"{tree}:") for name in git.split(listing)]
 
+    def importing(self, tree: str, names: Collection[str]) -> list[str]:
+        """The files in which one of these names is on a line that imports or extends something."""
+        words = "|".join(re.sub(r"[^\w-]", ".", name) for name in names)
+        pattern = rf"(import|from|require|extends)(.*[^[:alnum:]_])({words})([^[:alnum:]_]|$)"
+        listing = git.ask(self.root, "grep", "-l", "-z", "-I", "-E", "-e", pattern, tree) or ""
+        return [name.removeprefix(f"{tree}:") for name in git.split(listing)]
+
     def defining(self, tree: str, names: Collection[str]) -> list[str]:
         """The files in which one of these names follows a keyword that defines it."""
         pattern = rf"(def|function|func|fn|class|const|struct|type) (\([^)]*\) )?({'|'.join(names)})[^[:alnum:]_]"
@@ -123,10 +131,12 @@ class Trees:
         """`tree`, with these lines of an index."""
         if not entries:
             return tree
-        with self._scratch_index() as index:
-            git.git(self.root, "read-tree", tree, index=index)
-            git.git(self.root, "update-index", "-z", "--index-info", stdin=git.joined(entries), index=index)
-            return git.git(self.root, "write-tree", index=index)
+        if (key := (tree, *sorted(entries))) not in self._made:
+            with self._scratch_index() as index:
+                git.git(self.root, "read-tree", tree, index=index)
+                git.git(self.root, "update-index", "-z", "--index-info", stdin=git.joined(entries), index=index)
+                self._made[key] = git.git(self.root, "write-tree", index=index)
+        return self._made[key]
 
     def _entries(self, tree: str, source: str) -> dict[str, str]:
         """For each path at which the trees differ, the line that gives an index the version in `source`."""

@@ -1,71 +1,122 @@
-"""A copy of a tree in which the tests run as they would in the checkout, but on the copy's own code."""
+"""Copies of a repository for tests to run in. They are kept, and brought to each tree by writing what differs."""
 
+import getpass
+import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from itertools import accumulate, islice
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count, islice
 from pathlib import Path
 
 from isdlc.project import git
-from isdlc.project.content import PACKAGED
 from isdlc.project.errors import Refusal
-from isdlc.project.files import MEGABYTE
-from isdlc.project.kinds import is_source, stem_of
-from isdlc.project.layout import HOME
-from isdlc.project.uncommitted import ignored, read_index, uncommitted
-from isdlc.project.worktrees import checkout_of, is_linked, same_project_elsewhere, shared_git_folder
-from isdlc.runners.files import TestFiles, is_by_product
+from isdlc.project.locks import locked_file
+from isdlc.project.uncommitted import read_index
+from isdlc.project.worktrees import git_folder, shared_git_folder
+from isdlc.proof.lending import lend, local_files
 
-_MOST_FILES_COPIED = 5000
-_MOST_BYTES_COPIED = 100 * MEGABYTE
 _MOST_NEIGHBOURS = 300
-_OUTPUT_FOLDERS = ("dist", "build", "out", "lib", "esm", "cjs", "coverage", ".next", ".nuxt", ".output", ".turbo")
-_COMPILED = (".so", ".pyd", ".node", ".wasm", ".class")
-_PACKAGE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")  # in node_modules, and written by every run
+_KEPT_SECONDS = 7 * 86_400
+_OWNER = "checkout"  # a file that names the checkout whose copies lie beside it
+# The user's settings for their own checkout, which would leave files out of a copy or write beyond it.
+_PLAIN = ("core.splitIndex", "core.sparseCheckout", "core.fsmonitor", "core.untrackedCache", "core.ignoreStat")
 
 
 @contextmanager
-def copy_of(top: Path, tree: str, lent: Iterable[str]) -> Iterator[Path]:
-    """The repository's top in a throwaway copy. `lent` are paths from the top that git does not hold."""
-    with tempfile.TemporaryDirectory(prefix="isdlc-copy-", ignore_cleanup_errors=True) as folder:
-        copy = Path(folder).resolve() / top.name
-        _write_out(top, tree, copy)
-        lend(top, copy, lent)
-        # Dependencies may be found by a path that leads out of the repository.
-        neighbours = list(islice(top.parent.iterdir(), _MOST_NEIGHBOURS + 1))
-        for neighbour in neighbours if len(neighbours) <= _MOST_NEIGHBOURS else ():
-            with suppress(OSError):
-                if neighbour.name not in (top.name, ".git"):
-                    (copy.parent / neighbour.name).symlink_to(neighbour, neighbour.is_dir())
-        yield copy
+def copy_of(top: Path, tree: str, lent: Iterable[str], overlaid: Sequence[str] = ()) -> Iterator[Path]:
+    """The repository's top in a copy that nobody else is using.
+
+    `lent` are paths from the top that git does not hold. `overlaid` are lent even where the tree has its own.
+    """
+    with _free_slot(top) as slot:
+        copy = slot / "around" / top.name
+        _write_out(top, tree, copy, slot)
+        _link_neighbours(top, copy, slot)
+        _discard((copy / path for path in overlaid if (copy / path).is_file()), slot)
+        given = lend(top, copy, [*lent, *overlaid])
+        try:
+            yield copy
+        finally:
+            _discard((copy / path for path in given), slot)  # some, such as `.env`, are secret
 
 
-def _write_out(top: Path, tree: str, copy: Path) -> None:
-    """With its submodules, and as a repository that reads the checkout's history, since tests ask git things."""
+def number_of(copy: Path) -> str:
+    """Copies that are in use at one time have different numbers."""
+    return copy.parents[1].name
+
+
+@contextmanager
+def _free_slot(top: Path) -> Iterator[Path]:
+    pool = _pool_of(top)
+    with ExitStack() as stack:
+        for number in count():
+            with suppress(Refusal):
+                stack.enter_context(locked_file(pool / f"{number}.lock", "copy", wait=0))
+                break
+        yield pool / str(number)
+
+
+def _pool_of(top: Path) -> Path:
+    """Outside the checkout, since runners pass over what is under `.git`, and look for settings in parent folders."""
+    user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
+    home = Path(tempfile.gettempdir()).resolve() / f"isdlc-copies-{user}"
+    home.mkdir(mode=0o700, exist_ok=True)
+    if hasattr(os, "getuid") and home.lstat().st_uid != user:
+        raise Refusal("ERR-TEST-001", f"{home} belongs to another user.", "Remove it, or set TMPDIR.")
+    pool = home / hashlib.sha256(os.fsencode(top.resolve())).hexdigest()[:12]
+    if not pool.exists():
+        _discard([owner.parent for owner in home.glob(f"*/{_OWNER}") if _is_abandoned(owner)], home)
+        pool.mkdir(exist_ok=True)
+    (pool / _OWNER).write_bytes(os.fsencode(top.resolve()))
+    return pool
+
+
+def _is_abandoned(owner: Path) -> bool:
+    with suppress(OSError):
+        checkout = owner.read_bytes()  # which is empty while another command is writing it
+        return owner.stat().st_mtime < time.time() - _KEPT_SECONDS or bool(checkout and not os.path.exists(checkout))
+    return False
+
+
+def _write_out(top: Path, tree: str, copy: Path, slot: Path) -> None:
+    """With its submodules, and with nothing that an earlier run left but bytecode."""
     copy.mkdir(parents=True, exist_ok=True)
-    _link_repository(top, copy)
-    index = copy / ".git/index"
+    index = slot / f"index-{hashlib.sha256(os.fsencode(copy)).hexdigest()[:12]}"
+    index.with_name(f"{index.name}.lock").unlink(missing_ok=True)  # of a command that was killed
     # The checkout's own git writes the files, since it has the filters, such as that of LFS.
-    git.git(top, "-c", "core.splitIndex=false", "read-tree", tree, index=index)
-    git.git(top, "checkout-index", "--all", f"--prefix={copy.as_posix()}/", index=index)
+    places = (f"--git-dir={git_folder(top)}", f"--work-tree={copy}")
+    settings = [word for name in _PLAIN for word in ("-c", f"{name}=false")]
+
+    def in_copy(*arguments: str) -> list[str]:
+        return git.split(git.git(copy, *places, *settings, *arguments, index=index))
+
+    _discard([copy / ".git"], slot)
+    if index.exists():
+        drop_bytecode(copy, in_copy("diff-index", "-z", "--name-only", "--ignore-submodules", tree))
+    in_copy("read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+    strays = (copy / path for path in in_copy("ls-files", "-z", "--others", "--directory"))
+    _discard((stray for stray in strays if stray.name != "__pycache__"), slot)
+    _link_repository(top, copy, index)
     for path in read_index(copy).submodules if (copy / ".gitmodules").exists() else ():
         if (top / path / ".git").exists():
             commit = git.git(top, "rev-parse", f"{tree}:{path}")
             if not git.commit_of(top / path, commit):
                 fix = f"Run `git -C {path} fetch`."
                 raise Refusal("ERR-GIT-002", f"The submodule {path} does not have the commit {commit[:12]}.", fix)
-            _write_out(top / path, commit, copy / path)
+            _write_out(top / path, commit, copy / path, slot)
             (copy / path / ".git/HEAD").write_text(f"{commit}\n", encoding="ascii")
             lend(top / path, copy / path, local_files(top / path))
 
 
-def _link_repository(top: Path, copy: Path) -> None:
+def _link_repository(top: Path, copy: Path, index: Path) -> None:
+    """Make the copy a repository that reads the checkout's history, since tests ask git things."""
     head, shared = git.git(top, "rev-parse", "HEAD"), shared_git_folder(top)
     git.git(copy, "init", "--quiet", "--template=", f"--object-format={'sha1' if len(head) == 40 else 'sha256'}")
     own = copy / ".git"
+    shutil.copy2(index, own / "index")
     (own / "objects/info/alternates").write_bytes(os.fsencode(shared / "objects") + b"\n")
     (own / "HEAD").write_text(f"{head}\n", encoding="ascii")
     tags = git.git(top, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
@@ -74,126 +125,30 @@ def _link_repository(top: Path, copy: Path) -> None:
         shutil.copy(shared / "shallow", own)
 
 
-def local_files(top: Path) -> list[str]:
-    """What git does not hold and a run may need: all that it ignores, and untracked files other than code and tests."""
-    tests, is_an_environment = TestFiles(), cache(lambda folder: is_environment(top / folder))
-
-    def whole(path: str) -> str:
-        """An environment is lent in one piece, even if git lists its files, as when it has its own ignore file."""
-        folders = accumulate(f"{part}/" for part in path.split("/")[:-1])
-        return next(filter(is_an_environment, folders), path)
-
-    untracked = dict.fromkeys(map(whole, uncommitted(top).untracked))
-    others = (path for path in untracked if is_an_environment(path) or not (is_source(path) or path in tests))
-    paths = dict.fromkeys([*map(whole, ignored(top)), *others])
-    worktrees = same_project_elsewhere(top)
-    return [path for path in paths if not any(folder.is_relative_to(top.resolve() / path) for folder in worktrees)]
+def _link_neighbours(top: Path, copy: Path, slot: Path) -> None:
+    """Dependencies may be found by a path that leads out of the repository."""
+    _discard([entry for entry in copy.parent.iterdir() if entry != copy and not entry.is_symlink()], slot)
+    neighbours = list(islice(top.parent.iterdir(), _MOST_NEIGHBOURS + 1))
+    for neighbour in neighbours if len(neighbours) <= _MOST_NEIGHBOURS else ():
+        with suppress(OSError):
+            if neighbour.name not in (top.name, ".git"):
+                (copy.parent / neighbour.name).symlink_to(neighbour, neighbour.is_dir())
 
 
-def lend(top: Path, copy: Path, paths: Iterable[str]) -> list[str]:
-    """Give a copy or a worktree these files of the checkout, where it has none of its own. Returns those it gave."""
-    given = []
-    for path in dict.fromkeys(name.rstrip("/") for name in paths):
-        original, target = top / path, copy / path
-        if os.path.lexists(original) and not os.path.lexists(target) and _is_worth_lending(original, path):
-            with suppress(OSError):  # Windows may refuse a link, and the tests then show what is missing
-                target.parent.mkdir(parents=True, exist_ok=True)
-                _lend(top, copy, original, target)
-                given.append(path)
-    return given
+def _discard(paths: Iterable[Path], near: Path) -> None:
+    """Files, links and folders alike, even read-only ones."""
+    with tempfile.TemporaryDirectory(dir=near, ignore_cleanup_errors=True) as trash:
+        for number, path in enumerate(paths):
+            with suppress(OSError):
+                if path.is_dir() and not path.is_symlink():
+                    path.chmod(0o700)
+                path.rename(Path(trash, str(number)))
 
 
-def _is_worth_lending(original: Path, path: str) -> bool:
-    """Caches and Cargo's output are made afresh. A package's metadata is not."""
-    if is_environment(original) or original.name.endswith(".egg-info"):
-        return True
-    return not (is_by_product(path) or original.name == "target" or f"/{HOME}/" in f"/{path}/")
-
-
-def is_environment(folder: Path) -> bool:
-    return folder.name == "node_modules" or os.path.exists(folder / "pyvenv.cfg")
-
-
-def _lend(top: Path, copy: Path, original: Path, target: Path) -> None:
-    """Copied where that is cheap, so that no run can write to the user's."""
-    if original.name == "node_modules":
-        _mirror_packages(top, copy, original, target)
-    elif original.is_symlink():
-        target.symlink_to(_in_copy(top, copy, original), original.is_dir())
-    elif not is_environment(original) and _is_small(original):
-        if original.is_dir():
-            shutil.copytree(original, target, symlinks=True)
-        else:
-            shutil.copy2(original, target)
-    elif original.name not in _OUTPUT_FOLDERS:  # a build in the copy would write through a link
-        target.symlink_to(original, original.is_dir())
-
-
-def _is_small(original: Path) -> bool:
-    files = list(islice(original.rglob("*"), _MOST_FILES_COPIED)) if original.is_dir() else [original]
-    return len(files) < _MOST_FILES_COPIED and sum(file.lstat().st_size for file in files) <= _MOST_BYTES_COPIED
-
-
-def _mirror_packages(top: Path, copy: Path, original: Path, target: Path) -> None:
-    """A folder of links to the installed packages, in which a workspace's own packages lead into the copy."""
-    target.mkdir()
-    for entry in original.iterdir():
-        if entry.name in _PACKAGE_CACHES:
-            continue
-        if entry.is_symlink():
-            (target / entry.name).symlink_to(_in_copy(top, copy, entry), entry.is_dir())
-        elif entry.is_dir() and (entry.name.startswith("@") or entry.name == ".bin"):
-            _mirror_packages(top, copy, entry, target / entry.name)
-        elif entry.is_dir():
-            (target / entry.name).symlink_to(entry, True)
-        else:
-            shutil.copy2(entry, target / entry.name)
-
-
-def _in_copy(top: Path, copy: Path, link: Path) -> Path:
-    """Where a link should lead in the copy."""
-    destination, real_top = link.resolve(), top.resolve()
-    if not destination.is_relative_to(real_top) or "node_modules" in destination.relative_to(real_top).parts:
-        return destination
-    return copy / destination.relative_to(real_top)
-
-
-def build_output(top: Path, lent: Collection[str]) -> dict[str, set[str]]:
-    """The lent files and folders that hold code, other than environments, each with the stems of its files."""
-    found = {}
-    for path in lent:
-        original = top / path
-        if _is_worth_lending(original, path.rstrip("/")) and not is_environment(original):
-            files = islice(original.rglob("*"), _MOST_FILES_COPIED) if original.is_dir() else [original]
-            if stems := {stem_of(file.name) for file in files if is_source(file.name) or file.suffix in _COMPILED}:
-                found[path] = stems
-    return found
-
-
-def environment_for(copy: Path, top: Path) -> dict[str, str]:
-    """Variables under which tools use the copy, and leave the environments that it borrows as they are."""
-    checkouts = [top, *same_project_elsewhere(top)]
-    manifests = git.split(git.git(copy, "ls-files", "-z", "--", "*/pyproject.toml", "*/setup.py"))
-    tests = TestFiles()
-    projects = [copy, *((copy / path).parent for path in manifests if path not in tests)]
-    sources = [folder / "src" for folder in projects if not (folder / "src/__init__.py").exists()]
-    return {
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(PACKAGED / "redirect"), os.environ.get("PYTHONPATH")])),
-        "ISDLC_COPY": str(copy.resolve()),
-        "ISDLC_CHECKOUTS": os.pathsep.join(str(checkout.resolve()) for checkout in checkouts),
-        "ISDLC_PACKAGES": os.pathsep.join(map(str, [*sources, *projects])),
-        # uv would install the copy into the user's own environment, and pnpm would install all over again.
-        "UV_NO_SYNC": "1",
-        "pnpm_config_verify_deps_before_run": "false",
-    }
-
-
-def environment_in_place(root: Path) -> dict[str, str]:
-    """A worktree borrows the main checkout's environments just as a copy does."""
-    top = checkout_of(root)
-    if not (top and is_linked(root)):
-        return {}
-    environment = environment_for(top, top)
-    if not (top / ".venv").is_symlink():
-        del environment["UV_NO_SYNC"]
-    return environment
+def drop_bytecode(root: Path, paths: Iterable[str]) -> None:
+    """Python trusts bytecode whose source has the same size and second, which a quick edit can have."""
+    for file in (root / path for path in paths):
+        if file.suffix == ".py" and (cache := file.parent / "__pycache__").is_dir():
+            for compiled in cache.iterdir():
+                if compiled.name.startswith(f"{file.stem}."):
+                    compiled.unlink(missing_ok=True)

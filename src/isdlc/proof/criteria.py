@@ -80,7 +80,10 @@ def _run_on_old_code(trial: Trial, name: str) -> Run:
     """The run that speaks for a test: the frozen one, unless the test came later."""
     if _state(trial, trial.frozen, name) != "missing":
         return trial.frozen
-    return trial.sound(trial.run(NEW_ON_OLD, trial.versions.tests_on_old_code))
+    tree = trial.versions.tests_on_old_code
+    return trial.sound(
+        trial.run_like(NEW_ON_OLD, tree, trial.base) if trial.frozen.asked else trial.run(NEW_ON_OLD, tree)
+    )
 
 
 def _state_on_old_code(trial: Trial, name: str) -> str:

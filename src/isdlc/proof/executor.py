@@ -1,12 +1,13 @@
 """Runs commands on any tree of a repository, and runs nothing twice."""
 
-import hashlib
+import os
 import tempfile
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from isdlc.project import records
 from isdlc.project.files import write_atomic
@@ -15,13 +16,18 @@ from isdlc.project.layout import BACKLOG, ITEMS, Project
 from isdlc.project.stamps import stamp
 from isdlc.project.trees import Trees
 from isdlc.project.worktrees import checkout_of
-from isdlc.proof import copies
-from isdlc.proof.job import CAN_DETACH, Job, perform, perform_detached
-from isdlc.proof.model import USUAL, Change, Claim, Policy, Proof, Setting
+from isdlc.proof import lending, sharing
+from isdlc.proof.job import CAN_DETACH, Job, perform, perform_detached, turn_to_run
+from isdlc.proof.known import Known, digest
+from isdlc.proof.model import USUAL, Change, Claim, Order, Policy, Proof, Setting
 from isdlc.proof.prove import prove
+from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_OLD
+from isdlc.runners.forks import Forks
 from isdlc.runners.results import Run, TestId
+from isdlc.runners.table import can_select
 
-_FORMAT = 2  # of a stored result
+_FORMAT = 3  # of a stored result
+_AT_ONCE = min(os.cpu_count() or 1, 4)
 
 
 class Checkout(NamedTuple):
@@ -37,16 +43,24 @@ class Storage(NamedTuple):
     """Where the results of runs are kept."""
 
     folder: Path
-    detached: bool = False  # each run has a process of its own, so that its result arrives even if we are killed
+    detached: bool = False  # a long run has a process of its own, so that its result arrives even if we are killed
     keeping: Collection[str] | None = None  # if given, only these trees' earlier results still count
 
 
-def prove_in_copies(project: Project, change: Change, claim: Claim, policy: Policy) -> Proof:
-    """With no run in the user's checkout, and none that was made earlier."""
+def prove_in_copies(project: Project, change: Change, claim: Claim, policy: Policy, *, afresh: bool = False) -> Proof:
+    """With no run in the user's checkout, and none that was made earlier but the base's."""
     new_files = [path for path, status in change.trees.changes(change.base, change.head).items() if status == "A"]
+    known = Known(project.root, policy)
     with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
         executor = LocalExecutor(project, policy, Checkout(new_files=new_files), Storage(Path(folder)))
-        return prove(change, claim, policy, executor)
+        # A test that fails in any copy must do so on both sides.
+        if not afresh and (earlier := known.recall(change.base)) and earlier.in_copy:
+            executor.adopt(earlier)
+        proof = prove(change, claim, policy, executor)
+        for what, run in proof.runs if proof.verdict != "unknown" else ():
+            if what in (OLD_ON_OLD, NEW_ON_NEW):
+                known.keep(run)
+        return proof
 
 
 class LocalExecutor:
@@ -54,6 +68,8 @@ class LocalExecutor:
         storage.folder.mkdir(parents=True, exist_ok=True)
         self.checkout = checkout
         self.ran_in_place = False
+        self.can_share = sharing.can_share(project.root, policy)
+        self._forks = Forks()
         self._project = project
         self._trees = Trees(project.root)
         self._policy = policy
@@ -63,28 +79,72 @@ class LocalExecutor:
         self._known: dict[Path, Run] = {}
 
     def run(self, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL, what: str = "") -> Run:
-        wanted = None if only is None else sorted(set(only))
-        if wanted is not None and setting == USUAL and (run := self._having(tree, wanted)):
+        order = Order(what, tree, only, setting)
+        if only is not None and setting == USUAL:
+            order = self._widened(order, set(only))
+        return self._confirmed(order, self._result(self._job(order)))
+
+    def run_together(self, orders: Sequence[Order]) -> None:
+        from multiprocessing.pool import ThreadPool  # whose threads, unlike an executor's, do not delay Ctrl-C
+
+        jobs = {job.result: job for order in orders if not self._has(job := self._job(order))}
+        if len(jobs) < 2 or _AT_ONCE < 2 or not self.can_share:
+            return
+        with turn_to_run(self._results), ThreadPool(_AT_ONCE) as pool:
+            shared = [self._ready(replace(job, shared=True)) for job in jobs.values()]
+            pool.map(lambda job: perform(job, self._project.tell, self._forks), shared, chunksize=1)
+        runs = [self._collect(job) for job in shared]
+        for order in orders:
+            self._confirmed(order, self._result(self._job(order)), runs)
+
+    def has_run(self, tree: str) -> bool:
+        return self._has(self._job(Order("", tree)))
+
+    def start(self, tree: str, patience: float) -> bool:
+        """Begin all its tests in a copy, and wait only so long. Returns whether they have ended."""
+        job = self._job(Order("the tests", tree))
+        perform_detached(self._ready(replace(job, in_copy=True, shared=True)), self._project.tell, patience)
+        return Path(job.result).exists()
+
+    def _confirmed(self, order: Order, run: Run, beside: Sequence[Run] = ()) -> Run:
+        """The run, once what went wrong in it has been seen to go wrong alone too. Otherwise one that is made alone."""
+        if not run.unconfirmed:
             return run
-        in_copy = setting.in_copy or not self._is_checked_out(tree)
-        # A time limit follows from how long earlier runs took, and must not make the same run a different one.
-        path = self._path(tree, wanted, setting._replace(timeout=0))
-        return self._result(
-            path, tree, wanted, in_copy=in_copy, withheld=setting.withheld, what=what, timeout=setting.timeout
-        )
+        job, better = self._job(order), []
+        if order.setting.timeout:  # tests are meant to fail on a planted fault
+            stands = not sharing.looks_like_a_clash(run)
+        elif sharing.is_spoilt(run):
+            stands = False
+        else:
+            doubts = sharing.in_doubt(run, beside, len(self._policy.suites))
+            again = Setting(attempt=2, in_copy=order.setting.in_copy or bool(run.written.rewritten))
+            better = sharing.doing_better(self.run(run.tree, doubts, again, "failed tests"), run) if doubts else []
+            stands = not better
+        if not stands:
+            self.can_share = False
+            self._drop(Path(job.result))
+            run = self._result(job)
+        run.unconfirmed, run.unsteady = False, [test for test in better if run.outcome(test) == "passed"]
+        if Path(job.result).exists():
+            write_atomic(Path(job.result), records.encode(run))
+        return run
 
     def run_command(self, command: str, tree: str, *, bare: bool = False) -> Run:
         """A linter or the like. A `bare` run is in a copy that has none of our own documents."""
         withheld = (BACKLOG, ITEMS) if bare else ()
         # Some linters rewrite what they read, and git could not bring an untracked file back.
         in_copy = bare or not self._is_checked_out(tree) or any(map(is_source, self.checkout.local_code))
-        return self._result(self._path(tree, command, bare), tree, command=command, in_copy=in_copy, withheld=withheld)
+        job = self._job(Order(command, tree, None, Setting(in_copy=in_copy, withheld=withheld)))
+        return self._result(replace(job, result=str(self._path(tree, command, bare)), command=command))
 
     def run_with_left_out(self, tree: str, *, in_copy: bool) -> Run:
         """The checkout as it is, to learn whether the tests fail for want of a file that was left out."""
         left_out, in_copy = self.checkout.left_out, in_copy or self.checkout.tree != tree
         stamps = [f"{name} {stamp(self._project.root / name)}" for name in left_out]
-        return self._result(self._path(tree, stamps, in_copy), tree, in_copy=in_copy, overlaid=left_out)
+        job = self._job(Order("", tree, None, Setting(in_copy=True)))
+        overlaid = [self._trees.prefix + name for name in left_out]
+        path = self._path(tree, stamps, in_copy)
+        return self._result(replace(job, result=str(path), in_copy=in_copy, overlaid=overlaid))
 
     def adopt(self, run: Run) -> None:
         """Let this stand as the usual result for its tree."""
@@ -94,83 +154,88 @@ class LocalExecutor:
 
     def forget(self, tree: str) -> None:
         for path in self._results.glob(f"{tree}-*"):
-            self._known.pop(path, None)
-            path.unlink()
+            self._drop(path)
 
     def build_output(self) -> dict[str, set[str]]:
         prefix = self._trees.prefix
-        output = copies.build_output(self._top, [path for path in self._lent if path.startswith(prefix)])
+        output = lending.build_output(self._top, [path for path in self._lent if path.startswith(prefix)])
         return {path.removeprefix(prefix): stems for path, stems in output.items()}
 
     def _is_checked_out(self, tree: str) -> bool:
         return tree == self.checkout.tree and not self.checkout.left_out
 
-    def _having(self, tree: str, wanted: list[TestId]) -> Run | None:
-        """A run that was asked for at least these tests."""
-        whole = self._path(tree, None, USUAL)
-        if whole in self._known or self._stored(whole, tree):
-            return self._known[whole]
-        runs = (
-            run for path, run in self._known.items() if run.tree == tree and path == self._path(tree, run.asked, USUAL)
-        )
-        return next((run for run in runs if set(run.asked or ()).issuperset(wanted)), None)
+    def _widened(self, order: Order, wanted: set[TestId]) -> Order:
+        """The order of a run that was made already and has at least these tests, if there is one."""
+        if self.has_run(order.tree):
+            return order._replace(only=None)
+        for path, run in self._known.items():
+            if path == self._path(order.tree, run.asked, USUAL) and wanted.issubset(run.asked or ()):
+                return order._replace(only=run.asked)
+        return order
 
     def _path(self, tree: str, *variant: object) -> Path:
-        key = ascii((_FORMAT, list(self._policy.suites), variant))
-        return self._results / f"{tree}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+        return self._results / f"{tree}-{digest(_FORMAT, list(self._policy.suites), variant)}.json"
 
-    def _result(
-        self,
-        path: Path,
-        tree: str,
-        only: list[TestId] | None = None,
-        *,
-        in_copy: bool,
-        what: str = "",
-        timeout: float = 0,
-        command: str = "",
-        withheld: Collection[str] = (),
-        overlaid: Collection[str] = (),
-    ) -> Run:
-        if run := self._known.get(path) or self._stored(path, tree, may_be_broken=bool(timeout)):
-            return run
-        prefix = self._trees.prefix
-        lent = [*self._lent, prefix + BACKLOG, prefix + ITEMS] if in_copy else []
-        job = Job(
+    def _job(self, order: Order) -> Job:
+        what, tree, only, setting = order
+        wanted = None if only is None else sorted(set(only))
+        return Job(
             root=str(self._project.root),
-            result=str(path),
+            # A time limit follows from how long earlier runs took, and must not make the same run a different one.
+            result=str(self._path(tree, wanted, setting._replace(timeout=0))),
             tree=tree,
             suites=list(self._policy.suites),
-            only=only,
-            command=command,
-            what=command or what or "the tests",
-            timeout=timeout or self._policy.timeout,
-            in_copy=in_copy,
-            lent=[name for name in lent if name.removeprefix(prefix) not in withheld],
-            overlaid=[prefix + name for name in overlaid],
-            changed=[] if in_copy else list(self._trees.changes(self._trees.of_commit("HEAD"), tree)),
+            only=wanted,
+            leaving_out=list(setting.leaving_out),
+            what=what or "the tests",
+            timeout=setting.timeout or self._policy.timeout,
+            may_break=bool(setting.timeout),
+            in_copy=setting.in_copy or not self._is_checked_out(tree),
+            withheld=list(setting.withheld),
         )
-        self.ran_in_place |= not in_copy
-        if self._detached:
+
+    def _ready(self, job: Job) -> Job:
+        """With what takes time to find, and is needed only if it does run."""
+        if not job.in_copy:
+            self.ran_in_place = True
+            return replace(job, changed=list(self._trees.changes(self._trees.of_commit("HEAD"), job.tree)))
+        prefix = self._trees.prefix
+        lent = (*self._lent, prefix + BACKLOG, prefix + ITEMS)
+        return replace(job, lent=[name for name in lent if name.removeprefix(prefix) not in job.withheld])
+
+    def _result(self, job: Job) -> Run:
+        if self._has(job):
+            return self._known[Path(job.result)]
+        job = self._ready(job)
+        is_small = job.in_copy and job.only and can_select(job.suites, job.only)
+        if self._detached and not is_small:
             perform_detached(job, self._project.tell)
-        perform(job, self._project.tell)  # which finds the result, unless that process came to grief
+        with turn_to_run(self._results):
+            perform(job, self._project.tell, self._forks)  # which finds the result, if another process has made it
+        return self._collect(job)
+
+    def _collect(self, job: Job) -> Run:
+        path = Path(job.result)
         self._known[path] = run = records.decode(path.read_bytes(), Run)
-        if (run.fault and not timeout) or run.disturbed:
+        if (run.fault and not job.may_break) or run.disturbed:
             path.unlink()
         return run
 
-    def _stored(self, path: Path, tree: str, *, may_be_broken: bool = False) -> Run | None:
+    def _has(self, job: Job) -> bool:
         """A broken run that nobody was there to hear of is told once. One of a tree that moved is never told."""
-        with suppress(OSError, *records.MALFORMED):
-            run = records.decode(path.read_bytes(), Run)
-            is_wanted = self._keeping is None or tree in self._keeping
-            if is_wanted and not run.disturbed:
-                self._known[path] = run
-                if run.fault and not may_be_broken:
-                    path.unlink()
-                return run
+        path = Path(job.result)
+        if path not in self._known and path.exists():
+            try:
+                is_wanted = (self._keeping is None or job.tree in self._keeping) and not self._collect(job).disturbed
+            except (OSError, *records.MALFORMED):
+                is_wanted = False
+            if not is_wanted:
+                self._drop(path)
+        return path in self._known
+
+    def _drop(self, path: Path) -> None:
+        self._known.pop(path, None)
         path.unlink(missing_ok=True)
-        return None
 
     @cached_property
     def _top(self) -> Path:
@@ -181,5 +246,5 @@ class LocalExecutor:
         """From the repository's top."""
         prefix, checkout = self._trees.prefix, self.checkout
         not_lent = {prefix + name for name in (*checkout.left_out, *checkout.new_files)}
-        paths = [*copies.local_files(self._top), *(prefix + name for name in checkout.local_code)]
+        paths = [*lending.local_files(self._top), *(prefix + name for name in checkout.local_code)]
         return [path for path in dict.fromkeys(paths) if path not in not_lent]

@@ -12,7 +12,7 @@ from isdlc.proof.edits import describe_edit
 from isdlc.proof.failures import innermost
 from isdlc.proof.model import Finding, Setting
 from isdlc.proof.names import file_of, means, tests_named
-from isdlc.proof.source import only_lost_lines
+from isdlc.proof.source import keeps_expectations, only_lost_lines
 from isdlc.proof.successors import Successors
 from isdlc.proof.trial import NEW_ON_OLD, OLD_ON_NEW, Trial
 from isdlc.proof.weakening import Weakening
@@ -110,7 +110,13 @@ class Expectations:
         if not self._edited:
             return self._head
         tree = self._versions.with_tests_of(self._versions.base, [*self._tests, *self._settings])
-        run = self._trial.sound(self._trial.run(OLD_ON_NEW, tree), "The old tests do not run on the new code. ")
+        run = self._trial.run_like(OLD_ON_NEW, tree, self._head)
+        broken = [
+            test for test in run.failures if self._base.outcome(test) == "passed" and test not in self._head.failures
+        ]
+        if run.asked and not self._trial.pass_alone_on_base(broken):
+            run = self._trial.run(OLD_ON_NEW, tree)
+        self._trial.sound(run, "The old tests do not run on the new code. ")
 
         def untouched(run: Run) -> list[TestId]:
             """An edit explains a failure, so only the others can be flaky."""
@@ -166,6 +172,10 @@ class Expectations:
             return settings_question(trial, test, why, self._settings)
         successors = self._successors.of(test) or [test]
         passes_on_both = all(self._passes_on_old_code(test, successor) for successor in successors)
+        # A row of a table is judged with its function, to which a row for the new behaviour may have been added.
+        is_a_row = test._replace(name=test.name[:1]) in self._base.results and len(test.name) > 1
+        if passes_on_both and is_a_row and self._keeps_its_values(test):
+            passes_on_both = not any(other.name[:1] == test.name[:1] for other in self._new_on_old.failures)
         # Old helpers among the source may simply not fit the new code.
         is_misfit = bool(self._versions.helpers_changed) and not re.match(ASSERTION, why)
         if self._base.outcome(test) != "passed":
@@ -234,6 +244,9 @@ class Expectations:
         tree = versions.trees.with_texts(versions.base, {path: "\n".join(lines)})
         return self._trial.run(NEW_ON_OLD, tree, [test.family]).outcome(successor) == "passed"
 
+    def _keeps_its_values(self, test: TestId) -> bool:
+        return keeps_expectations(test.file, *self._versions.texts(self._versions.base, test.file))
+
     def _lost_assertions(self, test: TestId) -> bool:
         before, after = (self._versions.definition(tree, test) for tree in (self._versions.base, self._versions.head))
         return bool(before and after and only_lost_lines(before[1], after[1]))
@@ -263,10 +276,9 @@ def settings_question(trial: Trial, test: TestId, why: str, settings: list[str])
 def new_or_edited(trial: Trial) -> list[TestId]:
     """The head's passing tests that could tell the new code from the old."""
     changed = trial.versions.changes_since(trial.change.base)
-    passing = (result.test for result in trial.head.tests if result.outcome == "passed")
     return [
         test
-        for test in passing
+        for test in trial.head.passing
         if test not in trial.base.results
         or (test.file in changed and trial.versions.was_edited(trial.change.base, test))
     ]
@@ -277,7 +289,11 @@ def fail_in_any_copy(trial: Trial, tree: str, failing: dict[TestId, str]) -> lis
     untouched = [test for test in failing if not trial.versions.was_edited(tree, test)]
     if trial.head.in_copy or not untouched:
         return []
-    control = trial.run("new tests on new code, in a copy", trial.change.head, untouched, Setting(in_copy=True))
+    alone = trial.run("new tests on new code, in a copy", trial.change.head, untouched, Setting(in_copy=True))
+    if all(alone.outcome(test) == "passed" for test in untouched if test in trial.head.results):
+        return []
+    # All of them run, since it may be an edit to some other test that makes these pass.
+    control = trial.run("new tests on new code, in a copy", trial.change.head, None, Setting(in_copy=True))
     found = [test for test in untouched if test in trial.head.results and control.outcome(test) != "passed"]
     if found:
         trial.note(f"Not replayed, since they fail in any copy of the project: {some(map(str, found))}.")

@@ -7,17 +7,19 @@ from difflib import SequenceMatcher
 
 from isdlc.project.kinds import is_manifest
 from isdlc.project.text import counted, some
-from isdlc.proof.model import Finding
+from isdlc.proof.model import Finding, Setting
 from isdlc.proof.names import means
-from isdlc.proof.trial import Trial
+from isdlc.proof.trial import OLD_ON_OLD, Trial
 from isdlc.runners.results import EVERYTHING, NO_SNAPSHOT, Result, Run, TestId, line_in
 
 _MEND = "Mend the code."
 
 
 def check_failures(trial: Trial) -> Iterator[Finding]:
+    _refresh_base(trial)
     trial.head = head = trial.without_flakes(trial.head, lambda run: _new_failures(trial, run).keys())
     failing = _new_failures(trial, head)
+    trial.failing = list(dict.fromkeys(test.family for test in failing))
     for test in innermost(failing):
         result = head.results[test]
         yield Finding(
@@ -62,6 +64,18 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
         trial.note(f"{counted(len(tolerated), 'test')} failed {when} and {still}: {some(tolerated)}.")
 
 
+def _refresh_base(trial: Trial) -> None:
+    """An inherited result accuses nobody until its tests have been seen to pass on the base today."""
+    head = trial.head
+    if trial.claim.kind == "merge" and not (head.failures or head.load_errors):
+        return  # nothing else asks for its base
+    if trial.base.inherited:
+        tests = trial.base.passing
+        worse = [test for test in tests if head.outcome(test) in ("failed", "skipped") or head.load_error_over(test)]
+        if not trial.pass_alone_on_base(worse):
+            trial.base = trial.sound(trial.run(OLD_ON_OLD, trial.change.base, None, Setting(attempt=2)))
+
+
 def _not_installed(trial: Trial, why: str) -> str | None:
     """The package that could not be found, if the change adds it to a manifest."""
     missing = re.search(
@@ -97,7 +111,7 @@ def _new_failures(trial: Trial, run: Run) -> dict[TestId, str]:
     old_messages: dict[TestId, Counter[str]] = {}  # by family, for failures that can only be paired by message
     for test, result in run.failures.items():
         before = trial.base.failures.get(test)
-        if test in run.exit_code_only or not trial.claim.tolerates_old_failures or _is_named(trial, test):
+        if test in run.exit_code_only or not trial.claim.tolerates_old_failures or is_named(trial, test):
             failing[test] = ""
         elif _may_have_shifted(trial, run, test):
             if test.family not in old_messages:
@@ -109,7 +123,17 @@ def _new_failures(trial: Trial, run: Run) -> dict[TestId, str]:
             failing[test] = ""
         elif _fails_earlier(trial, before, result):
             failing[test] = " at an earlier point than it did before"
+        elif _failed_for_being_in_a_copy(trial, run, before, result):
+            failing[test] = ", and its baseline is no excuse, since there it failed for being in a copy"
     return failing
+
+
+def _failed_for_being_in_a_copy(trial: Trial, run: Run, before: Result, now: Result) -> bool:
+    """Whether the same code fails as the base did in a copy, and in another way in the checkout."""
+    if run.in_copy or not trial.base.in_copy or _gist(before.message) == _gist(now.message):
+        return False
+    in_copy = trial.run("old failures, in a copy", run.tree, list(trial.base.failures), Setting(in_copy=True))
+    return now.test in in_copy.failures and _gist(in_copy.failures[now.test].message) == _gist(before.message)
 
 
 def _may_have_shifted(trial: Trial, run: Run, test: TestId) -> bool:
@@ -119,7 +143,7 @@ def _may_have_shifted(trial: Trial, run: Run, test: TestId) -> bool:
     return has_twins and (before != now or test.file in trial.versions.changes_since(trial.change.base))
 
 
-def _is_named(trial: Trial, test: TestId) -> bool:
+def is_named(trial: Trial, test: TestId) -> bool:
     return any(means(name, test) for name in trial.claim.named)
 
 

@@ -15,6 +15,7 @@ from isdlc.proof.trial import Trial
 from isdlc.proof.weakening import Weakening
 from isdlc.runners.results import EVERYTHING, Run, TestId
 
+_REPLAY = "frozen tests on new code"
 _WARNING = r"[\w.]*Warning\b"  # which the old settings turn into an error, and the new ones let pass
 _MISSPELT = r"NameError|ReferenceError|\w+ is not defined"
 
@@ -30,7 +31,10 @@ def check_frozen(trial: Trial) -> Iterator[Finding]:
     settings = versions.settings_changed(frozen.tree)
     settled: set[TestId] = set()
     if edited := [*files, *settings, *versions.inline_tests_changed(frozen.tree)]:
-        replay = trial.run("frozen tests on new code", versions.with_tests_of(frozen.tree, [*files, *settings]))
+        tree = versions.with_tests_of(frozen.tree, [*files, *settings])
+        replay = trial.run_like(_REPLAY, tree, head)
+        if any(_is_held(trial, test) and test not in head.failures for test in replay.failures):
+            replay = trial.run(_REPLAY, tree)  # it may have failed for want of the other tests
         replay = trial.sound(replay, "The tests, as they stood when they were seen red, do not run on the new code. ")
         yield from _check_replay(trial, replay, edited, settings, {*skips, *lost})
         weakening = Weakening(trial, frozen.tree, files, replay, lost)

@@ -6,17 +6,19 @@ run. The next command finds the result, or waits at the lock for it.
 
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from isdlc.project import records
+from isdlc.project import git, records
 from isdlc.project.config import Suite
 from isdlc.project.errors import Refusal
 from isdlc.project.files import write_atomic
@@ -26,9 +28,12 @@ from isdlc.project.secrets import Redactor
 from isdlc.project.stamps import content_digest
 from isdlc.project.text import now
 from isdlc.project.uncommitted import uncommitted
-from isdlc.project.worktrees import checkout_of, prefix_of, shared_git_folder
-from isdlc.proof.copies import copy_of, environment_for, environment_in_place, lend
-from isdlc.runners.results import Fault, Run, TestId
+from isdlc.project.worktrees import checkout_of, git_folder, prefix_of
+from isdlc.proof.copies import copy_of, drop_bytecode, number_of
+from isdlc.proof.lending import environment_for, environment_in_place
+from isdlc.runners.files import is_by_product
+from isdlc.runners.forks import Forks
+from isdlc.runners.results import Fault, Run, TestId, Written
 from isdlc.runners.runner import Invocation
 from isdlc.runners.suites import Place, run_suites
 
@@ -41,38 +46,63 @@ class Job(Struct, kw_only=True):
     tree: str
     suites: list[Suite]
     only: list[TestId] | None
-    command: str  # to run in place of the suites, such as a linter
+    leaving_out: list[TestId]
+    command: str = ""  # to run in place of the suites, such as a linter
     what: str  # for showing progress
     timeout: float
+    may_break: bool  # and that is then its result, to be stored like any other
     in_copy: bool
-    lent: list[str]  # to a copy, from the repository's top
-    overlaid: list[str]  # likewise, but even where the tree has a version of its own
-    changed: list[str]  # where the tree differs from the checkout's commit
+    withheld: list[str]
+    lent: list[str] = field(default_factory=list)  # to a copy, from the repository's top
+    overlaid: list[str] = field(default_factory=list)  # likewise, but even where the tree has a version of its own
+    changed: list[str] = field(default_factory=list)  # where the tree differs from the checkout's commit
+    shared: bool = False  # other tests may run at the same time
 
 
-def perform(job: Job, tell: Callable[[str], None]) -> None:
+def turn_to_run(results: Path) -> AbstractContextManager[None]:
+    """Held while tests run, so that the runs of two commands never meet."""
+    return locked_file(results / "running.lock", "tests", wait=None)
+
+
+def perform(job: Job, tell: Callable[[str], None], forks: Forks | None = None) -> None:
+    """Whoever calls this has the turn to run."""
     root, result, started = Path(job.root), Path(job.result), time.monotonic()
     doing = f"running {job.what}"
 
     def tell_line(line: str) -> None:
         tell(f"{doing}, {time.monotonic() - started:.0f} s: {line[-60:]}" if line else doing)
 
-    with locked_file(result.with_name("running.lock"), "tests", wait=None):
-        if result.exists():  # the run that this one waited for was the same
-            return
-        tell_line("")
-        run = Run(tree=job.tree, at=now(), asked=job.only, in_copy=job.in_copy)
-        before = {} if job.in_copy else _state_of_checkout(root, job.changed)
-        try:
-            with _place(job, tell_line) as place:
-                if job.command:
-                    _run_command(job.command, place, run)
-                else:
-                    run_suites(job.suites, place, run, job.only)
-        except Refusal as refusal:
-            run.fault = Fault("run-broken", refusal.message, refusal.fix)
-        run.disturbed = not job.in_copy and before != _state_of_checkout(root, job.changed)
-        write_atomic(result, records.encode(run))
+    if result.exists():  # the run that this one waited for was the same
+        return
+    tell_line("")
+    run = Run(tree=job.tree, at=now(), asked=job.only, in_copy=job.in_copy, unconfirmed=job.shared)
+    before = {} if job.in_copy else _state_of_checkout(root, job.changed)
+    try:
+        with _place(job, tell_line, forks) as place:
+            if job.command:
+                _run_command(job.command, place, run)
+            else:
+                run_suites(job.suites, place, run, job.only, job.leaving_out)
+                if job.in_copy and job.only is None:
+                    run.written = _written_in(place.root, root)
+    except Refusal as refusal:
+        run.fault = Fault("run-broken", refusal.message, refusal.fix)
+    run.disturbed = not job.in_copy and before != _state_of_checkout(root, job.changed)
+    write_atomic(result, records.encode(run))
+
+
+def _written_in(copy: Path, root: Path) -> Written:
+    """Other than what the copy was lent."""
+
+    def listed(*options: str) -> list[str]:
+        return git.split(git.ask(copy, "ls-files", "-z", *options) or "")
+
+    def made(*options: str) -> list[str]:
+        paths = listed("--others", "--exclude-standard", *options)
+        return [path for path in paths if not (is_by_product(path) or os.path.lexists(root / path))]
+
+    rewritten = {path: content_digest(copy / path) for path in listed("--modified")}
+    return Written(rewritten, made(), made("--ignored", "--directory"))
 
 
 def _run_command(command: str, place: Place, run: Run) -> None:
@@ -84,28 +114,25 @@ def _run_command(command: str, place: Place, run: Run) -> None:
 
 
 @contextmanager
-def _place(job: Job, tell: Callable[[str], None]) -> Iterator[Place]:
+def _place(job: Job, tell: Callable[[str], None], forks: Forks | None) -> Iterator[Place]:
     root = Path(job.root)
     redact = Redactor(root)
     if not job.in_copy:
-        _drop_bytecode(root, job.changed)
+        drop_bytecode(root, job.changed)
         yield Place(root, environment_in_place(root), job.timeout, tell, redact)
         return
     top = checkout_of(root) or root
-    with copy_of(top, job.tree, job.lent) as copy:
-        for path in job.overlaid:
-            if (copy / path).is_file():
-                (copy / path).unlink()
-        lend(top, copy, job.overlaid)
-        # Rust's dependencies are built once for all copies.
-        environment = environment_for(copy, top) | {"CARGO_TARGET_DIR": str(shared_git_folder(top) / "isdlc/cargo")}
+    with copy_of(top, job.tree, job.lent, job.overlaid) as copy:
+        # Cargo goes by the times of files, so each copy keeps its own output.
+        output = git_folder(top) / "isdlc/cargo" / number_of(copy)
+        environment = environment_for(copy, top) | {"CARGO_TARGET_DIR": str(output)}
 
         def rewrite(command: str) -> str:
             """Our own reporters may lie in the checkout too, in its environment."""
             ours = re.escape(str(Path(__file__).parents[1]))
             return re.sub(rf"(?!{ours}){re.escape(str(top))}(?=[/\s'\";&]|$)", lambda _: str(copy), command)
 
-        yield Place(copy / prefix_of(root), environment, job.timeout, tell, redact, rewrite)
+        yield Place(copy / prefix_of(root), environment, job.timeout, tell, redact, rewrite, forks)
 
 
 def _state_of_checkout(root: Path, changed: list[str]) -> dict[str, str]:
@@ -113,29 +140,29 @@ def _state_of_checkout(root: Path, changed: list[str]) -> dict[str, str]:
     return {path: content_digest(root / path) for path in paths if not is_own_document(path)}
 
 
-def _drop_bytecode(root: Path, paths: list[str]) -> None:
-    """Python trusts bytecode whose source has the same size and second, which a quick edit can have."""
-    for file in (root / path for path in paths):
-        if file.suffix == ".py" and (cache := file.parent / "__pycache__").is_dir():
-            for compiled in cache.iterdir():
-                if compiled.name.startswith(f"{file.stem}."):
-                    compiled.unlink(missing_ok=True)
-
-
-def perform_detached(job: Job, tell: Callable[[str], None]) -> None:
+def perform_detached(job: Job, tell: Callable[[str], None], patience: float | None = None) -> None:
+    """Wait for its end, or for at most `patience` seconds."""
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", __name__]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, start_new_session=True) as starter:
         assert starter.stdin and starter.stdout
+        deadline = time.monotonic() + (patience or 0)
         try:
             with starter.stdin:
                 starter.stdin.write(records.encode(job))
-            for line in starter.stdout:
+            while patience is None or _speaks_before(starter.stdout, deadline):
+                if not (line := starter.stdout.readline()):
+                    break
                 tell(line.decode("utf-8", "replace").rstrip())
         except KeyboardInterrupt:  # a person wants it stopped, which a time-out does not
             with suppress(ProcessLookupError):
                 os.killpg(starter.pid, signal.SIGTERM)
             raise
+
+
+def _speaks_before(stream: IO[bytes], deadline: float) -> bool:
+    left = deadline - time.monotonic()
+    return left > 0 and bool(select.select([stream], [], [], left)[0])
 
 
 def _tell_whoever_asked(activity: str) -> None:
@@ -146,4 +173,5 @@ def _tell_whoever_asked(activity: str) -> None:
 if __name__ == "__main__" and sys.platform != "win32":
     wanted = records.decode(sys.stdin.buffer.read(), Job)
     if not os.fork():  # orphaned, so that killing a tree of processes misses it
-        perform(wanted, _tell_whoever_asked)
+        with turn_to_run(Path(wanted.result).parent):
+            perform(wanted, _tell_whoever_asked)

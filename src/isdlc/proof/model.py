@@ -35,6 +35,8 @@ class Claim(NamedTuple):
     declared_late: Mapping[str, str] = MappingProxyType({})  # likewise, but only after the tests were frozen
     reason: str = ""  # answers every question
     tolerates_old_failures: bool = True
+    # In a try, these and the named tests run first, and their failure is the answer. None is not a try.
+    failed_last: Sequence[TestId] | None = None
 
     @property
     def named(self) -> list[str]:
@@ -48,27 +50,45 @@ class Policy(NamedTuple):
     test_paths: Sequence[str] = ()
     timeout: float = 1800
     faults: int = 10  # the budget for new tests; edited ones get twice as many
+    parallel: bool | None = None  # whether two runs may be made at once. None leaves that to the executor
 
     @classmethod
     def of(cls, settings: Config) -> "Policy":
-        return cls(settings.all_suites, settings.tests.paths, settings.tests.timeout, settings.tests.faults)
+        tests = settings.tests
+        return cls(settings.all_suites, tests.paths, tests.timeout, tests.faults, tests.parallel)
 
 
 class Setting(NamedTuple):
     """How a run differs from the usual one."""
 
-    attempt: int = 1  # a later one is run afresh
+    attempt: int = 1  # any other is run afresh
     in_copy: bool = False  # even if the tree is checked out
     withheld: tuple[str, ...] = ()  # files that git does not hold, and that a copy would otherwise be lent
     timeout: float = 0  # in place of the policy's. Running out of it, or breaking, is then a result like any other
+    leaving_out: tuple[TestId, ...] = ()  # families that need not run, in the files that are asked for
 
 
 USUAL = Setting()
 
 
+class Order(NamedTuple):
+    """A run to make."""
+
+    what: str  # for showing progress, and for the report
+    tree: str
+    only: Collection[TestId] | None = None  # at least these tests. One that has no name stands for its file
+    setting: Setting = USUAL
+
+
 class Executor(Protocol):
     def run(self, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL, what: str = "") -> Run:
         """All the tests, or at least these, unless they have been run before. `what` is for showing progress."""
+
+    def run_together(self, orders: Sequence[Order]) -> None:
+        """These runs will be asked for. Make them now, side by side, if the suite allows that."""
+
+    def has_run(self, tree: str) -> bool:
+        """Whether the result of all its tests is known."""
 
     def build_output(self) -> dict[str, set[str]]:
         """The generated code that every run is lent, which may be another tree's, with the stems of its files."""
@@ -118,6 +138,8 @@ class Proof(NamedTuple):
     strength: Strength | None  # None if no fault could be planted in the changed lines
     tolerated: list[str]  # the tests and files that fail on the base too
     gone: dict[str, list[str]]  # for each declared name, the tests under it that no longer run
+    red: Run | None  # of a build's tests on the old code
+    failing: list[TestId]  # the families that newly fail
 
     @property
     def verdict(self) -> Literal["holds", "refuted", "question", "unknown"]:

@@ -7,7 +7,7 @@ from typing import Any
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import clip
 from isdlc.proof.faults import Fault
-from isdlc.proof.model import Setting
+from isdlc.proof.model import Order, Setting
 from isdlc.proof.trial import Trial
 from isdlc.runners.results import Run, TestId
 
@@ -20,11 +20,16 @@ def tree_with(trial: Trial, fault: Fault) -> str:
     return trees.with_texts(head, {fault.path: fault.planted_in(trees.read(head, fault.path) or "")})
 
 
-def run_on(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Run:
+def on_fault(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Order:
     # A fault can make a loop endless.
-    slowest = max(run.seconds for what, run in trial.runs if what != PLANTED)
-    patience = min(3 + 3 * slowest, trial.policy.timeout)
-    return trial.run(PLANTED, tree, only, Setting(attempt, in_copy=True, timeout=patience))
+    usual = [run for what, run in trial.runs if what != PLANTED]
+    alike = [run for run in usual if (run.asked is None) == (only is None)]
+    patience = min(3 + 3 * max(run.seconds for run in alike or usual), trial.policy.timeout)
+    return Order(PLANTED, tree, only, Setting(attempt, in_copy=True, timeout=patience))
+
+
+def run_on(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Run:
+    return trial.run(*on_fault(trial, tree, only, attempt))
 
 
 def catchers(run: Run, passing: Collection[TestId]) -> list[TestId] | None:
@@ -41,7 +46,10 @@ def passing_in_a_copy(trial: Trial, tests: Collection[TestId]) -> list[TestId]:
     if not passing:
         return []
     # Some tests pass only after others, so they are tried as they will be run.
-    control = trial.run("the same tests with no fault", trial.change.head, passing, Setting(in_copy=True))
+    order = Order("the same tests with no fault", trial.change.head, passing, Setting(in_copy=True))
+    # Two at once show whether they can share the machine. If not, a clash would seem to be a catch.
+    trial.executor.run_together([order, order._replace(setting=Setting(attempt=0, in_copy=True))])
+    control = trial.run(*order)
     return [test for test in passing if control.outcome(test) == "passed"]
 
 

@@ -4,11 +4,12 @@ from isdlc.project.text import counted
 from isdlc.proof import criteria
 from isdlc.proof.expectations import Expectations, check_losses, new_or_edited, no_longer_running
 from isdlc.proof.failures import check_failures
+from isdlc.proof.first import check_red_among_the_others, early_failures
 from isdlc.proof.frozen import check_frozen
 from isdlc.proof.hints import find_hints, hint_no_new_behaviour
-from isdlc.proof.model import Change, Claim, Executor, Finding, Policy, Proof, Seen
+from isdlc.proof.model import Change, Claim, Executor, Finding, Order, Policy, Proof, Seen
 from isdlc.proof.strength import check_strength
-from isdlc.proof.trial import NEW_ON_OLD, Trial, Unjudgeable
+from isdlc.proof.trial import NEW_ON_NEW, NEW_ON_OLD, OLD_ON_OLD, Trial, Unjudgeable
 from isdlc.proof.truth import check_copies
 from isdlc.runners.results import Run, TestId
 
@@ -18,13 +19,18 @@ def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> P
     findings: list[Finding] = []
     named: dict[str, Seen] = {}
     gone: dict[str, list[str]] = {}
+    red = None
     try:
-        for step in _STEPS[claim.kind]:
+        if claim.kind == "any":
+            executor.run_together([Order(NEW_ON_NEW, change.head), Order(OLD_ON_OLD, change.base)])
+        findings = early_failures(trial)
+        for step in () if (ends_early := bool(findings)) else _STEPS[claim.kind]:
             findings += step(trial, findings)
         named = {name: criteria.seen(trial, name, has_code=claim.kind == "build") for name in claim.named}
-        if claim.kind == "build":
+        red = trial.red if change.frozen else None
+        if claim.kind == "build" and not ends_early:
             gone = {name: no_longer_running(trial, name) for name in {**claim.declared, **claim.declared_late}}
-        if _rests_on_copies(trial, findings) and (untrue := check_copies(trial)):
+        if not ends_early and _rests_on_copies(trial, findings) and (untrue := check_copies(trial)):
             findings, trial.new_behaviour, trial.strength = [untrue], [], None
     except Unjudgeable as unjudgeable:
         findings.append(unjudgeable.finding)
@@ -40,6 +46,8 @@ def prove(change: Change, claim: Claim, policy: Policy, executor: Executor) -> P
         strength=trial.strength,
         tolerated=trial.tolerated,
         gone=gone,
+        red=red,
+        failing=trial.failing,
     )
 
 
@@ -57,7 +65,7 @@ def _edits(trial: Trial, so_far: list[Finding]) -> list[Finding]:
     """What was done to the tests. Of two findings on one test, the frozen version's stands."""
     if so_far and trial.claim.kind == "build":
         return []  # its worker must mend the failures first, and is spared the runs that would follow
-    findings = list(check_frozen(trial)) if trial.change.frozen else []
+    findings = [*check_red_among_the_others(trial), *check_frozen(trial)] if trial.change.frozen else []
     accused = {finding.subject for finding in findings if finding.subject}
     findings += [finding for finding in Expectations(trial).check() if finding.subject not in accused]
     return [*findings, *criteria.check_green(trial, findings)]
@@ -145,5 +153,6 @@ def _rests_on_copies(trial: Trial, findings: list[Finding]) -> bool:
         return False  # a copy that ran the checkout's code would show no red, and the proof of the whole work follows
     if any(finding.code in ("test-hollow", "fault-missed") for finding in findings):
         return True  # in a copy that runs other code, every planted fault is missed
-    old_code = {trial.change.base, trial.change.frozen}
+    # A baseline that ran other code could excuse a failure, and can do no other harm.
+    old_code = {trial.change.base if trial.tolerated else None, trial.change.frozen}
     return trial.claim.kind != "build" or any(run.in_copy and run.tree in old_code for _, run in trial.runs)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +17,8 @@ _IMPORTS = ("import", "use_declaration", "package_clause", "package_declaration"
 _CHECKS = r"(?i)assert\w*|expect|raises|to[A-Z]\w*|not|error|errorf|fatal|fatalf|[!=<>]==?"
 _WAYS_ROUND = r"(?i)return|catch|except|\w*mock\w*|\w*skip\w*|\|\||or"
 _CHECK_OR_DATA = r"""(?:self\.)?assert|expect\(|[{(\["'#]|//|\w+: .*,$"""
+_PATCH = r"setattr\(|Object\.(?:assign|defineProperty)\(|.*\bpatch\b.*\.start\(\)"
+_BLOCK = r"(?:if|try|with|for|while)_statement"
 _CATCHES = r"\b(?:except|catch|finally|recover)\b"
 
 
@@ -233,6 +235,42 @@ def _undecorated(node: "SgNode") -> "SgNode":
 def _is_import(node: "SgNode") -> bool:
     is_require = node.kind() == "lexical_declaration" and "= require(" in node.text()
     return is_require or any(word in node.kind() for word in _IMPORTS)
+
+
+def changed_around(path: str, before: str | None, after: str | None, tests: Iterable[Sequence[str]]) -> bool:
+    """Whether a file would still differ, other than by new tests, if each of these were as it is after."""
+    lines = (before or "").split("\n")
+    pairs = ((find_test(path, before, name), find_test(path, after, name)) for name in tests)
+    rewritten = {old: new for old, new in pairs if old and (not new or new.text != old.text)}
+    for old in sorted(rewritten, reverse=True):
+        new = rewritten[old]
+        if not any(outer.line < old.line < outer.line + len(outer.lines) for outer in rewritten):
+            lines[old.line - 1 : old.line - 1 + len(old.lines)] = new.lines if new else []
+    return not only_adds_tests(path, "\n".join(lines), after)
+
+
+def reaches_other_files(path: str, before: str | None, after: str | None) -> bool:
+    """Whether what differs could bear on the tests of other files: it runs on loading, or assigns into a module."""
+    old, new = parse(path, before or ""), parse(path, after or "")
+    return not (old and new) or _far_reaching(old) != _far_reaching(new)
+
+
+def _far_reaching(root: "SgNode") -> Counter[tuple[str, ...]]:
+    statements = _statements(root)
+    imports = (node for node in walk(root) if _is_import(node) or "= require(" in node.text().partition("\n")[0])
+    imported = {"global", "globalThis", "process", *(token for node in imports for token in _tokens(node))}
+
+    def is_patch(node: "SgNode") -> bool:
+        target = node.field("left") if "assignment" in node.kind() else None
+        owner = re.match(r"(\w+)[.\[]", target.text()) if target else None
+        return bool(owner and owner[1] in imported) or ("call" in node.kind() and bool(re.match(_PATCH, node.text())))
+
+    on_loading = (
+        node
+        for node in statements
+        if not _is_import(node) and (not _is_harmless(node, set(), is_new_file=True) or re.match(_BLOCK, node.kind()))
+    )
+    return Counter(tuple(_tokens(node)) for node in (*on_loading, *filter(is_patch, walk(root))))
 
 
 def only_gained_checks(before: Definition, after: Definition) -> bool:

@@ -9,7 +9,7 @@ from isdlc.proof.expectations import ASSERTION, MISSING_NAME, new_or_edited
 from isdlc.proof.faults import Fault, faults_in
 from isdlc.proof.model import Finding, Strength
 from isdlc.proof.names import tests_named
-from isdlc.proof.planting import catchers, described, passing_in_a_copy, patch_of, run_on, tree_with
+from isdlc.proof.planting import catchers, described, on_fault, passing_in_a_copy, patch_of, tree_with
 from isdlc.proof.reach import nearest_first, words_in
 from isdlc.proof.trial import NEW_ON_OLD, Trial
 from isdlc.runners.results import TestId
@@ -29,13 +29,17 @@ def check_strength(trial: Trial) -> Iterator[Finding]:
     caught = 0
     survivors: list[Fault] = []
     new = [test for test in tests if test in named or test.family not in trial.base.families]
-    for count, fault in enumerate(faults[: 2 * trial.policy.faults]):
+    budget = trial.policy.faults
+    for batch in (faults[:budget], faults[budget : 2 * budget]):
+        orders = [on_fault(trial, tree_with(trial, fault), tests) for fault in batch]
+        trial.executor.run_together(orders)
+        for fault, order in zip(batch, orders, strict=True):
+            failing = catchers(trial.run(*order), tests)
+            caught += bool(failing)
+            survivors += [fault] if failing == [] else []
         # Before tests are called hollow, they get as many chances again.
-        if count >= trial.policy.faults and (caught or not _should_have_caught(trial, new, survivors)):
+        if caught or not _should_have_caught(trial, new, survivors):
             break
-        failing = catchers(run_on(trial, tree_with(trial, fault), tests), tests)
-        caught += bool(failing)
-        survivors += [fault] if failing == [] else []
     if not (planted := caught + len(survivors)):
         return
     trial.strength = Strength(caught, planted, trial.policy.faults)

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
 from isdlc.proof.model import USUAL, Change, Claim, Executor, Finding, Policy, Setting, Strength
+from isdlc.proof.narrowing import Selection, affected, completed
 from isdlc.proof.versions import Versions
 from isdlc.runners.results import Result, Run, TestId
-from isdlc.runners.table import by_hand
+from isdlc.runners.table import by_hand, can_select
 
 OLD_ON_OLD = "old tests on old code"
 NEW_ON_NEW = "new tests on new code"
@@ -41,6 +42,8 @@ class Trial:
         self.strength: Strength | None = None
         self.tolerated: list[str] = []
         self.flaky: set[TestId] = set()
+        self.failing: list[TestId] = []
+        self._selections: dict[tuple[str, str], Selection | None] = {}
         self._patches: dict[tuple[str, tuple[str, ...]], str] = {}
 
     @cached_property
@@ -49,17 +52,54 @@ class Trial:
 
     @cached_property
     def head(self) -> Run:
+        if self.claim.kind == "tests" and not self.change.frozen:
+            return self.frozen  # there is no new code yet
         return self.sound(self.run(NEW_ON_NEW, self.change.head))
 
     @cached_property
     def frozen(self) -> Run:
         """A build's tests on the code as it was before the work."""
-        return self.sound(self.run(NEW_ON_OLD, self.change.frozen or self.versions.tests_on_old_code))
+        return self.sound(self.run_like(NEW_ON_OLD, self.change.frozen or self.versions.tests_on_old_code, self.base))
+
+    @property
+    def red(self) -> Run:
+        """Of the frozen tests, those that were really run."""
+        frozen = self.frozen
+        return next((run for _, run in self.runs if (run.tree, run.asked) == (frozen.tree, frozen.asked)), self.base)
+
+    def selection(self, like: Run, tree: str) -> Selection | None:
+        if (like.tree, tree) not in self._selections:
+            found = affected(self.versions, like, tree)
+            self._selections[like.tree, tree] = found if found and can_select(self.policy.suites, found.files) else None
+        return self._selections[like.tree, tree]
+
+    def run_like(self, what: str, tree: str, like: Run) -> Run:
+        """All the tests of a tree that may differ from another run's only in some tests, so that only those run."""
+        selection = None if self.executor.has_run(tree) else self.selection(like, tree)
+        if selection:
+            part = Run(tree=tree, at=like.at, asked=[], in_copy=like.in_copy)
+            if selection.files:
+                part = self.run(what, tree, selection.files, selection.setting)
+            if not part.fault:
+                return completed(part, selection, like)
+        return self.run(what, tree)
+
+    def pass_alone_on_base(self, tests: Collection[TestId]) -> bool:
+        """If not, their failing in a run of a few tests may be for want of the others."""
+        if not tests:
+            return True
+        control = self.run("the same tests on the base", self.change.base, tests, Setting(in_copy=True))
+        return all(control.outcome(test) == "passed" for test in tests)
 
     def run(self, what: str, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL) -> Run:
         run = self.executor.run(tree, only, setting, what)
         if not any(run is earlier for _, earlier in self.runs):
             self.runs.append((what, run))
+            if run.unsteady:
+                tests = some(sorted(map(str, run.unsteady)))
+                self.note(
+                    f"Flaky, or unable to run in a copy or beside other tests, having both failed and passed: {tests}."
+                )
         return run
 
     def sound(self, run: Run, preface: str = "") -> Run:

@@ -1,14 +1,17 @@
 """Shows that a copy runs its own code. Links, installs and build output can make it run the checkout's instead."""
 
+import re
 from posixpath import dirname
 
-from isdlc.project.kinds import stem_of
+from isdlc.project.kinds import stem_of, tested_name
 from isdlc.project.text import some
 from isdlc.proof.model import Finding, Setting
 from isdlc.proof.trial import NEW_ON_OLD, OLD_ON_NEW, Trial
 from isdlc.runners.results import Run, TestId
 
 _BROKEN = ")(]['\"\n"  # which no language can read
+_UNREADABLE = r"(?i)syntax|unexpected token|parse|expected .package.|unexpected closing|\)\(\]\["
+_NEARBY_FILES = 3
 _CANARY = "the code broken on purpose, to see that a copy runs it"
 
 
@@ -16,12 +19,17 @@ def check_copies(trial: Trial) -> Finding | None:
     """For runs that were made in copies. Returns a finding if nothing that they showed can be believed."""
     changes = trial.versions.changes_since(trial.change.base)
     changed = [path for path in trial.versions.source_changed if changes[path] != "D"]
-    if not changed or not _passing(trial.head):
+    if not changed or not trial.head.passing:
         return None
     if stale := _check_build_output(trial, changed):
         return stale
     has_caught_a_fault = trial.strength and trial.strength.caught
-    if has_caught_a_fault or _tells_old_from_new(trial) or _is_noticed(trial, changed):
+    if (
+        has_caught_a_fault
+        or _tells_old_from_new(trial)
+        or _is_noticed_nearby(trial, changed)
+        or _is_noticed(trial, changed)
+    ):
         return None
     everything = trial.versions.product
     is_shown = set(everything) != set(changed) and _is_noticed(trial, everything)
@@ -44,7 +52,7 @@ def _check_build_output(trial: Trial, changed: list[str]) -> Finding | None:
         is_compiled = any(stem_of(path) in all_output[folder] for path in inside for folder in output)
         if not output or (not is_compiled and inside == changed and _tells_old_from_new(trial)):
             continue
-        if _worse_in(_canary(trial, changed), trial.head) == _passing(trial.head):
+        if _worse_in(_canary(trial, changed), trial.head) == set(trial.head.passing):
             return None  # as when the command builds first
         noticing = _worse_in(_canary(trial, inside), trial.head)
         if noticing and not is_compiled:
@@ -71,17 +79,27 @@ def _tells_old_from_new(trial: Trial) -> bool:
     return any((_worse_in(old, new) | _worse_in(new, old)) - trial.flaky for old, new in made)
 
 
-def _passing(run: Run) -> set[TestId]:
-    return {result.test for result in run.tests if result.outcome == "passed"}
-
-
 def _worse_in(run: Run, other: Run) -> set[TestId]:
     """The tests that pass in the other run, and fail or do not load in this one."""
-    return {test for test in _passing(other) if run.fault or test in run.failures or run.load_error_over(test)}
+    return {test for test in other.passing if run.fault or test in run.failures or run.load_error_over(test)}
 
 
-def _canary(trial: Trial, paths: list[str]) -> Run:
-    return trial.run(_CANARY, trial.change.trees.with_texts(trial.change.head, dict.fromkeys(paths, _BROKEN)))
+def _canary(trial: Trial, paths: list[str], only: list[TestId] | None = None) -> Run:
+    return trial.run(_CANARY, trial.change.trees.with_texts(trial.change.head, dict.fromkeys(paths, _BROKEN)), only)
+
+
+def _is_noticed_nearby(trial: Trial, paths: list[str]) -> bool:
+    """By a test each of the few files that most likely load them. It may fail alone anyway, so the reason counts."""
+    stems, folders = set(map(stem_of, paths)), set(map(dirname, paths))
+    one_each = {test.file: test for test in trial.head.passing if test.file}
+    namesakes = [file for file in one_each if tested_name(file) in stems]
+    nearest = namesakes or sorted(one_each, key=lambda file: (dirname(file) not in folders, file))
+    if not nearest:
+        return False
+    run = _canary(trial, paths, [one_each[file] for file in nearest[:_NEARBY_FILES]])
+    reasons = [*run.load_errors.values(), *(result.message for result in run.failures.values())]
+    reasons += [run.fault.message] if run.fault else []
+    return any(re.search(_UNREADABLE, reason) for reason in reasons)
 
 
 def _is_noticed(trial: Trial, paths: list[str]) -> bool:

@@ -21,7 +21,7 @@ from isdlc.runners.files import (
 )
 from isdlc.runners.results import TestId
 
-_SHARED_BY_TESTS = r"(?:^|/)(?:conftest\.py|__init__\.py)$|__mocks__/"
+SHARED_BY_TESTS = r"(?:^|/)(?:conftest\.py|__init__\.py)$|__mocks__/"
 _SCRIPT = r"(?:^|&&|;|\|)\s*(?:\w+=\S+ )*(?:\S*(?:\b(?:ba|z)?sh|python[\d.]*|node|ruby|perl) +)?([\w./-]+)"
 _HELPER = r"(?:^|/)(?:testing|test[-_]?(?:utils?|helpers?|support|kit))(?:/|\.\w+$)"
 _MOST_DATA_FILES = 50
@@ -154,7 +154,7 @@ class Versions:
             return paths
         # Nearly every change adds tests, and that alone is not worth a run.
         is_addition = (
-            not re.search(_SHARED_BY_TESTS, path) and only_adds_tests(path, *self.texts(tree, path)) for path in paths
+            not re.search(SHARED_BY_TESTS, path) and only_adds_tests(path, *self.texts(tree, path)) for path in paths
         )
         return [*([] if all(is_addition) else paths), *self.expected_output_changed, *self.helpers_changed]
 

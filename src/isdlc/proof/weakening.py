@@ -11,10 +11,11 @@ from isdlc.project.text import clip, some
 from isdlc.proof.edits import describe_edit
 from isdlc.proof.faults import Fault
 from isdlc.proof.model import Finding
-from isdlc.proof.planting import catchers, passing_in_a_copy, patch_of, run_on, tree_with
+from isdlc.proof.planting import catchers, on_fault, passing_in_a_copy, patch_of, run_on, tree_with
 from isdlc.proof.reach import faults_near, nearest_first
 from isdlc.proof.source import (
     Definition,
+    changed_around,
     count_checks,
     find_test,
     keeps_expectations,
@@ -46,6 +47,7 @@ class Weakening:
         self._reached: set[tuple[str, ...]] = set()
         self._doubts: dict[TestId, str] = {}
         self._whole_runs = 0
+        self._in_same_files: list[TestId] = []
 
     def check(self, held: Collection[TestId]) -> Iterator[Finding]:
         """Of these tests, each that used to catch a fault which no test catches now."""
@@ -58,10 +60,13 @@ class Weakening:
         watched = [*edited, *(test for test in families if test in self._removed)]
         waiting = self._faults(watched, families)
         files = {test.file for test in old} | self._versions.changes_since(self._tree).keys()
-        new = passing_in_a_copy(trial, [test for test in trial.head.results if test.file in files] if waiting else [])
+        self._in_same_files = [test for test in trial.head.passing if test.file in files]
+        successors = [test for test in self._in_same_files if test.family in families or self._is_new(test)]
+        new = passing_in_a_copy(trial, successors if waiting else [])
         tried = 0
         while waiting and tried < self._budget() and not (self.accused and self.accused.issuperset(watched)):
             fault, doubts, tried = waiting.pop(0), len(self._doubts), tried + 1
+            self._run_ahead([fault, *waiting[:1]], old, new, watched)
             yield from self._try(fault, old, new, watched)
             neighbours = [other for other in waiting if (other.path, other.owners) == (fault.path, fault.owners)]
             others = [other for other in waiting if (other.path, other.owners) != (fault.path, fault.owners)]
@@ -114,7 +119,7 @@ class Weakening:
         is_caught_as_before = any(self._stands_in(test, watched) for test in catching)
         if is_caught_as_before and (self.accounted_for | self.accused).issuperset(watched):
             return
-        old_tree = Versions(trial.change.trees, trial.policy, self._tree, tree).with_tests_of(self._tree, self._files)
+        old_tree = self._with_old_tests(tree)
         before = run_on(trial, old_tree, old)
         caught = [test for test in old if test in before.failures and test.family not in self.accused]
         if not caught:
@@ -133,16 +138,36 @@ class Weakening:
             self.accused.update(test.family for test in confirmed)
             yield from (self._blocker(test, fault) for test in {test.family: test for test in confirmed}.values())
 
+    def _run_ahead(self, faults: list[Fault], old: list[TestId], new: list[TestId], watched: list[TestId]) -> None:
+        """The runs that the next faults will most likely need, side by side."""
+        trial = self._trial
+        if (self.accounted_for | self.accused).issuperset(watched) and new:
+            orders = [on_fault(trial, tree_with(trial, fault), new) for fault in faults]
+        else:
+            tree = tree_with(trial, faults[0])
+            orders = [on_fault(trial, self._with_old_tests(tree), old), *([on_fault(trial, tree, new)] if new else [])]
+        trial.executor.run_together(orders)
+
+    def _with_old_tests(self, tree: str) -> str:
+        trial = self._trial
+        return Versions(trial.change.trees, trial.policy, self._tree, tree).with_tests_of(self._tree, self._files)
+
+    def _is_new(self, test: TestId) -> bool:
+        return test.family not in self._replay.families or self._versions.was_edited(self._tree, test.family)
+
     def _stands_in(self, test: TestId, watched: list[TestId]) -> bool:
         """Whether it is one of the rewritten tests, or may have taken their place."""
         return not watched or test.family in watched or self._versions.was_edited(self._tree, test)
 
     def _catchers_anywhere(self, tree: str) -> list[TestId] | None:
+        """The neighbours are asked first, since the whole suite may be slow."""
+        near = passing_in_a_copy(self._trial, self._in_same_files)
+        if near and (catching := catchers(run_on(self._trial, tree, near), near)):
+            return catching
         self._whole_runs += 1
         if self._whole_runs > _MOST_WHOLE_RUNS + len(self.accused):
             return None
-        passing = [result.test for result in self._trial.head.tests if result.outcome == "passed"]
-        return catchers(run_on(self._trial, tree, None), passing)
+        return catchers(run_on(self._trial, tree, None), self._trial.head.passing)
 
     def _confirmed(self, old_tree: str, caught: list[TestId]) -> list[TestId]:
         """Those that fail on the fault again, and pass when they are run in the same way without it."""
@@ -164,7 +189,7 @@ class Weakening:
         helpers += [path for path in self._edited if path not in with_tests]
         folders = {dirname(path).partition("/")[0] or "." for path in helpers}
         throughout = set(filter(self._changed_around_its_tests, with_tests.intersection(self._edited)))
-        passing = [result.test for result in self._replay.tests if result.outcome == "passed"]
+        passing = self._replay.passing
         own = [
             test
             for test in passing
@@ -176,16 +201,8 @@ class Weakening:
         return list(dict.fromkeys([*own, *beside[:_MOST_BEHIND_A_HELPER]]))
 
     def _changed_around_its_tests(self, path: str) -> bool:
-        """Whether the file would still differ if each old test in it were as it is now."""
-        before, after = self._versions.texts(self._tree, path)
-        lines = (before or "").split("\n")
-        pairs = (self._definitions(test) for test in self._replay.families if test.file == path)
-        rewritten = {old: new for old, new in pairs if old and (not new or new.text != old.text)}
-        for old in sorted(rewritten, reverse=True):
-            new = rewritten[old]
-            if not any(outer.line < old.line < outer.line + len(outer.lines) for outer in rewritten):
-                lines[old.line - 1 : old.line - 1 + len(old.lines)] = new.lines if new else []
-        return not only_adds_tests(path, "\n".join(lines), after)
+        names = (test.name for test in self._replay.families if test.file == path)
+        return changed_around(path, *self._versions.texts(self._tree, path), names)
 
     def _definitions(self, test: TestId) -> tuple[Definition | None, Definition | None]:
         before, after = (self._versions.definition(tree, test) for tree in (self._tree, self._versions.head))

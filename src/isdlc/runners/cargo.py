@@ -107,5 +107,6 @@ RUNNER = Runner(
     inline_tests=lambda _command: ("*.rs",),
     settings={"Cargo.toml": nothing, "Cargo.lock": nothing},
     by_products=("target/debug", "target/release", "target/tmp", ".rustc_info.json"),
+    selects=lambda _command, test: bool(test.name),
     report_is_last=False,
 )

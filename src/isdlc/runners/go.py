@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from pathlib import Path
+from posixpath import dirname
 
 from isdlc.project.config import Suite
 from isdlc.project.quoting import shell_word
@@ -16,12 +17,29 @@ _STOPPED = r"(?m)^(?:panic: |fatal error: )"
 
 
 def invoke(request: Request) -> Invocation:
-    words = ["-json", "-count=1"]
-    if request.only and all(test.name for test in request.only) and len(request.only) <= 1000:
-        # The run of all the tests has vetted the code, and that takes as long as compiling it.
-        words += ["-vet=off", "-run", _pattern(*{test.name[0] for test in request.only})]
+    words, command = ["-json", "-count=1"], re.sub(r" --?failfast(?!\S)", "", request.suite.command)
+    if request.only:
+        words.append("-vet=off")  # the run of all the tests vets the code, and that takes as long as compiling it
+    if 0 < len(functions := _wanted(request)) <= 1000:
+        words += ["-run", _pattern(*functions)]
+    # Each package's tests are a program that must be linked, even if none of them is to run.
+    if (files := request.files) and all(file.endswith(".go") and (request.root / file).exists() for file in files):
+        packages = " ".join(shell_word(f"./{folder}") for folder in sorted(set(map(dirname, files))))
+        command = re.sub(r"(?<=\{gotest\} )\./\.\.\.(?!\S)", lambda _: packages, command)
     options = f"{' '.join(map(shell_word, words))} > {shell_word(str(request.report))} 2>&1"
-    return Invocation(re.sub(r" --?failfast(?!\S)", "", request.suite.command).replace("{gotest}", options))
+    return Invocation(command.replace("{gotest}", options))
+
+
+def _wanted(request: Request) -> set[str]:
+    """The functions to run. Empty means all."""
+    only = request.only or ()
+    whole = {test.file for test in only if not test.name}
+    if not all(file.endswith(".go") for file in whole):
+        return set()
+    found = (pair for folder in set(map(dirname, whole)) for pair in _functions(request.root, folder).items())
+    left_out = {(test.name[0], test.file) for test in request.leaving_out if len(test.name) == 1}
+    in_files = {function for function, file in found if file in whole and (function, file) not in left_out}
+    return in_files | {test.name[0] for test in only if test.name}
 
 
 def _pattern(*functions: str) -> str:
@@ -89,7 +107,7 @@ def _add_tests(request: Request, folder: str, package: _Package, report: Report)
         report.add(TestId(0, file, (function, *subtests)), outcome, message, line_in("".join(said), file))
     if package.has_failed and (unended or has_panicked):
         report.crashers += crashers
-        wanted = {test.name[0] for test in request.only or () if test.name}
+        wanted = _wanted(request)
         for function, file in files.items():
             is_due = function != "TestMain" and function.startswith("Test") and (not wanted or function in wanted)
             if is_due and function not in package.states:

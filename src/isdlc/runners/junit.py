@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isdlc.runners.results import Outcome, Report, TestId, line_in
-from isdlc.runners.runner import Invocation, Request, Runner, filled
+from isdlc.runners.runner import Invocation, Request, Runner, filled, never
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -111,4 +111,4 @@ def by_hand(command: str, _test: TestId | None = None) -> str:
     return command.replace("{junit}", "junit.isdlc-tmp").removesuffix(" --")
 
 
-RUNNER = Runner("junit", invoke, read, by_hand)
+RUNNER = Runner("junit", invoke, read, by_hand, selects=never)

@@ -27,4 +27,4 @@ def by_hand(command: str, test: TestId | None) -> str:
     return replaced(command, "node", *([test.file] if test and test.file and command.endswith("{node}") else []))
 
 
-RUNNER = Runner("node", invoke, read, by_hand)
+RUNNER = Runner("node", invoke, read, by_hand, selects=lambda command, _test: command.endswith("{node}"))

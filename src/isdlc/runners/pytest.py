@@ -1,6 +1,7 @@
 """pytest. Our plugin tells what its JUnit file does not: which tests a crash kept from running, and each subtest."""
 
 import re
+import sys
 from pathlib import Path
 
 from isdlc.project.config import Suite
@@ -13,16 +14,31 @@ from isdlc.runners.runner import REPORTERS, Detected, Invocation, Request, Runne
 
 _PLUGIN = "isdlc_pytest"
 _EVENTS = "events"
+# Nothing builds or installs before it, and so nothing need be done again for the next run.
+_PYTEST_ALONE = r"(?:(?:uv|poetry|pdm) run )?(?:(?:'[^']*python[\d.]*'|\S*python[\d.]*) -m )?\S*pytest [^&|;<>`]*"
 
 
 def invoke(request: Request) -> Invocation:
     words = [str(request.report), "-p", _PLUGIN, f"--isdlc-events={request.scratch / _EVENTS}"]
     if selection := request.selection_file():
         words.append(f"--isdlc-only={selection}")
+    can_fork = request.may_fork and sys.platform == "linux" and re.fullmatch(_PYTEST_ALONE, request.suite.command)
+    if can_fork:
+        words += ["-p", "isdlc_forks"]
     command = request.suite.command.replace("{junit}", " ".join(map(shell_word, words)))
     # An isolated Python, or one in a container, cannot import the plugin.
     refused = f"Error importing plugin .{_PLUGIN}"
-    return Invocation(command, python_path=[REPORTERS / "python"], plainer=junit.invoke(request), refused=refused)
+    return Invocation(
+        command,
+        python_path=[REPORTERS / "python"],
+        plainer=junit.invoke(request),
+        refused=refused,
+        forks=_settings_in(request.root) if can_fork else None,
+    )
+
+
+def _settings_in(folder: Path) -> str:
+    return repr([file.read_bytes() for name in RUNNER.settings if (file := folder / name).is_file()])
 
 
 def read(request: Request, output: list[str]) -> Report:

@@ -87,6 +87,14 @@ class Fault(Struct):
     fix: str
 
 
+class Written(Struct):
+    """What the tests wrote in a copy, as they would in the checkout."""
+
+    rewritten: dict[str, str] = field(default_factory=dict)  # tracked files, with a digest of each
+    untracked: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+
 class Run(Struct, dict=True, kw_only=True):
     tree: str
     at: str
@@ -102,6 +110,12 @@ class Run(Struct, dict=True, kw_only=True):
     coverage: dict[str, dict[int, bool]] = field(default_factory=dict)  # file -> executable line -> whether it ran
     output: list[str] = field(default_factory=list)  # of a command that is not a suite, such as a linter
     disturbed: bool = False  # the checkout changed while it ran there
+    unconfirmed: bool = (
+        False  # its failures may be due to other tests that ran at the time, or to a service since mended
+    )
+    inherited: bool = False  # from another build or check, since when a service or a variable may have changed
+    unsteady: list[TestId] = field(default_factory=list)  # they did worse in the unconfirmed run that this one replaces
+    written: Written = field(default_factory=Written)
 
     @cached_property
     def results(self) -> dict[TestId, Result]:
@@ -110,6 +124,10 @@ class Run(Struct, dict=True, kw_only=True):
     @cached_property
     def failures(self) -> dict[TestId, Result]:
         return {result.test: result for result in self.tests if result.outcome == "failed"}
+
+    @cached_property
+    def passing(self) -> list[TestId]:
+        return [result.test for result in self.tests if result.outcome == "passed"]
 
     @cached_property
     def families(self) -> dict[TestId, list[TestId]]:

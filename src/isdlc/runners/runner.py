@@ -23,6 +23,8 @@ class Request(NamedTuple):
     scratch: Path  # an empty folder for the report
     only: Sequence[TestId] | None = None  # a runner that cannot pick these out may run more, and never fewer
     crashers: Sequence[str] = ()  # tests that stopped an earlier run, by the names that the report gave
+    leaving_out: Sequence[TestId] = ()  # families within `only` that need not run
+    may_fork: bool = False
 
     @property
     def report(self) -> Path:
@@ -44,7 +46,8 @@ class Request(NamedTuple):
         path = self.scratch / "only.json"
         # A title with the time in it cannot be asked for, so its whole file is.
         only = [[test.file, () if CLOCK in "".join(test.name) else test.name] for test in self.only]
-        path.write_text(json.dumps({"only": only, "crashers": self.crashers}), encoding="utf-8")
+        leaving_out = ["::".join([test.file, *test.name]) for test in self.leaving_out]
+        path.write_text(json.dumps({"only": only, "not": [*leaving_out, *self.crashers]}), encoding="utf-8")
         return str(path)
 
 
@@ -54,6 +57,7 @@ class Invocation(NamedTuple):
     python_path: Sequence[Path] = ()
     plainer: "Invocation | None" = None  # to run in its place if the output matches `refused`
     refused: str = ""
+    forks: str | None = None  # if a loaded runner can make this run: all that it has read by then, as text
 
 
 class Detected(NamedTuple):
@@ -76,6 +80,8 @@ class Runner(NamedTuple):
     # Each name of a settings file, with a function for the part of its text that steers the tests.
     settings: Mapping[str, Callable[[str], object]] = MappingProxyType({})
     by_products: tuple[str, ...] = ()  # patterns for names of files and folders
+    # Whether this command can run a test, or a file, without the rest.
+    selects: Callable[[str, TestId], bool] = lambda _command, test: bool(test.file)
     report_is_last: bool = True  # once its report can be read in full, no more tests will run
 
 
@@ -88,6 +94,10 @@ def replaced(command: str, placeholder: str, *words: str) -> str:
     """For a person: the command with these words, or nothing, where its placeholder was."""
     text = "".join(f" {shell_word(word)}" for word in words)
     return re.sub(rf" +\{{{placeholder}\}}", lambda _: text, command).removesuffix(" --")
+
+
+def never(_command: str, _test: TestId) -> bool:
+    return False
 
 
 def whole(text: str) -> object:

@@ -16,6 +16,7 @@ from isdlc.project.kinds import is_source
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import clip
 from isdlc.runners.coverage import read_coverage
+from isdlc.runners.forks import Forks
 from isdlc.runners.results import EVERYTHING, Fault, Report, Result, Run, TestId
 from isdlc.runners.runner import Invocation, Request, Runner
 from isdlc.runners.table import by_hand, runner_of
@@ -35,8 +36,19 @@ class Place(NamedTuple):
     tell: Callable[[str], None]
     redact: Callable[[str], str]
     rewrite: Callable[[str], str] = lambda command: command  # so that a command names the copy, not the checkout
+    forks: Forks | None = None
 
     def run(self, invocation: Invocation, folder: Path, is_done: Callable[[], bool] | None = None) -> process.Finished:
+        command, environment = self._prepared(invocation)
+        return process.run(command, folder, self.timeout, environment=environment, on_line=self.tell, is_done=is_done)
+
+    def fork(self, invocation: Invocation, request: Request) -> process.Finished | None:
+        if not self.forks or invocation.forks is None:
+            return None
+        command, environment = self._prepared(invocation)
+        return self.forks.run(command, request.root, self.timeout, environment, request.scratch, invocation.forks)
+
+    def _prepared(self, invocation: Invocation) -> tuple[str, dict[str, str]]:
         environment = {**self.environment, **invocation.environment}
         inherited = environment.get("PYTHONPATH") or os.environ.get("PYTHONPATH")
         command = self.rewrite(invocation.command)
@@ -44,31 +56,40 @@ class Place(NamedTuple):
             environment["PYTHONPATH"] = os.pathsep.join([*filter(None, [inherited]), *map(str, invocation.python_path)])
         if "PYTHONPATH" in environment and os.name == "posix":  # a command that sets it would drop our folders
             command = re.sub(r"""(?<![\w$])PYTHONPATH=(?:"[^"]*"|'[^']*'|[^\s;&|])+""", r'\g<0>:"$PYTHONPATH"', command)
-        return process.run(command, folder, self.timeout, environment=environment, on_line=self.tell, is_done=is_done)
+        return command, environment
 
     def tidy(self, text: str) -> str:
         """Without secrets, and the same wherever it ran."""
         return self.redact(text.replace(f"{self.root}{os.sep}", "").replace(str(self.root), "."))
 
 
-def run_suites(suites: Sequence[Suite], place: Place, run: Run, only: Collection[TestId] | None = None) -> None:
+def run_suites(
+    suites: Sequence[Suite],
+    place: Place,
+    run: Run,
+    only: Collection[TestId] | None = None,
+    leaving_out: Collection[TestId] = (),
+) -> None:
     """Fill in the run."""
     for number, suite in enumerate(suites):
-        prefix = f"{suite.folder}/" if suite.folder else ""
-        wanted = None
-        if only is not None:
-            wanted = [test._replace(file=test.file.removeprefix(prefix)) for test in only if test.suite == number]
+        wanted = None if only is None else _within(suite, number, only)
         # A suite's command may prepare for the later ones too, as by building the project.
         prepares = "&&" in suite.command and any(test.suite > number for test in only or ())
         if wanted == [] and not prepares:
             continue
         if (place.root / suite.folder).is_dir():
-            report = _SuiteRun(suite, place, run).to_the_end(wanted or None)
+            report = _SuiteRun(suite, place, run, _within(suite, number, leaving_out)).to_the_end(wanted or None)
             _merge(report, number, suite, place, run)
 
 
+def _within(suite: Suite, number: int, tests: Collection[TestId]) -> list[TestId]:
+    """A suite's own tests, with paths from its folder."""
+    return [test._replace(file=test.file.removeprefix(f"{suite.folder}/")) for test in tests if test.suite == number]
+
+
 class _SuiteRun:
-    def __init__(self, suite: Suite, place: Place, run: Run) -> None:
+    def __init__(self, suite: Suite, place: Place, run: Run, leaving_out: list[TestId]) -> None:
+        self._leaving_out = leaving_out
         self._suite = suite
         self._place = place
         self._run = run
@@ -93,7 +114,8 @@ class _SuiteRun:
     def _once(self, only: list[TestId] | None, crashers: list[str]) -> Report:
         with tempfile.TemporaryDirectory(prefix="isdlc-") as folder:
             coverage = Path(folder, "coverage")
-            request = Request(self._suite, self._folder, Path(folder), only, crashers)
+            may_fork = bool(only and self._place.forks)
+            request = Request(self._suite, self._folder, Path(folder), only, crashers, self._leaving_out, may_fork)
             request = request.running(self._suite.command.replace("{coverage}", shell_word(str(coverage))))
             done = self._execute(request, coverage)
             self._run.exit_code = self._run.exit_code or done.exit_code
@@ -117,6 +139,10 @@ class _SuiteRun:
         goes_on = re.search(r"[&|;]", self._suite.command.partition(f"{{{runner.placeholder}}}")[2])
         can_tell = runner.report_is_last and not (goes_on or self._suite.reports or request.report.is_dir())
         invocation = runner.invoke(request)
+        if forked := self._place.fork(invocation, request):
+            return forked
+        if invocation.forks is not None:
+            invocation = runner.invoke(request._replace(may_fork=False))
         done = self._place.run(invocation, self._folder, is_done if can_tell else None)
         if invocation.plainer and done.exit_code and re.search(invocation.refused, "\n".join(done.lines)):
             return self._place.run(invocation.plainer, self._folder, is_done if can_tell else None)
@@ -145,6 +171,8 @@ class _SuiteRun:
         elif not report:
             message = f"`{command}` exited {done.exit_code} and wrote no report.\n{tail}".strip()
             self._run.fault = Fault("run-broken", message, "Mend what stops the runner.")
+        elif request.only and report.results:
+            pass  # a few tests may well fall short of the coverage that the command asks of them all
         elif not is_explained and (report.results or done.exit_code != _PYTEST_FOUND_NOTHING):
             message = f"`{command}` exited {done.exit_code} although no test failed.\n{tail}".strip()
             self._run.fault = Fault("run-broken", message, "Mend what makes it fail.")

@@ -1,6 +1,7 @@
 """The runners. The first that fits a suite is taken, and the first that detects a suite in a folder."""
 
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from isdlc.project.config import Suite
@@ -40,6 +41,12 @@ def runner_of(suite: Suite) -> Runner | None:
         if (has_placeholder or writes_junit_files) and re.search(runner.program, suite.command):
             return runner
     return None
+
+
+def can_select(suites: Sequence[Suite], tests: Iterable[TestId]) -> bool:
+    """Whether asking for these tests runs fewer than all."""
+    runners = list(map(runner_of, suites))
+    return all((runner := runners[test.suite]) and runner.selects(suites[test.suite].command, test) for test in tests)
 
 
 def by_hand(suite: Suite, test: TestId | None = None) -> str:

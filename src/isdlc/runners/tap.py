@@ -4,7 +4,7 @@ import os
 import re
 
 from isdlc.runners.results import EVERYTHING, Outcome, Report, TestId
-from isdlc.runners.runner import Invocation, Request, Runner, filled
+from isdlc.runners.runner import Invocation, Request, Runner, filled, never
 
 _POINT = r"\s*(not )?ok\b\s*(\d*)\s*-?\s*((?:\\.|[^#])*?)\s*(?:#\s*(.*))?"
 
@@ -76,4 +76,4 @@ def by_hand(command: str, _test: TestId | None) -> str:
 
 
 # Several streams may follow each other, each with a plan of its own.
-RUNNER = Runner("tap", invoke, read, by_hand, report_is_last=False)
+RUNNER = Runner("tap", invoke, read, by_hand, report_is_last=False, selects=never)

@@ -16,6 +16,7 @@ from isdlc.project.files import write_atomic
 from isdlc.project.layout import BACKLOG, CACHE, EVIDENCE, REPORT, RUNS, Project, is_own_document, is_set_up
 from isdlc.project.text import clip, now, some
 from isdlc.project.uncommitted import uncommitted, uncommitted_in
+from isdlc.proof.known import Known
 from isdlc.workflow.branches.finished import unmerged_build
 from isdlc.workflow.branches.own import release_trees
 from isdlc.workflow.build import Build
@@ -68,6 +69,8 @@ def finish(project: Project, state: State, subject: Subject, selection: Selectio
         _reopen(project, build)
         raise
     release_trees(project, build)
+    work = subject.code
+    Known(project.root, work.policy, work.executor.checkout.local_code).keep(work.run(work.head))
     _keep_results(project, build.item)
     state.active_workflow = state.pending_delegation = None
     state.last_finished = build.item

@@ -87,6 +87,7 @@ def _attach_work(subject: Subject, build: Build, selection: Selection, rerun: bo
     keeping = {marks.base, marks.red or marks.base} - {selection.tree} if rerun else None
     storage = Storage(project.root / RUNS, detached=marks.seconds >= _LONG_SECONDS, keeping=keeping)
     subject.work = Work(project, build.settings, marks, selection.tree, checkout, storage)
+    subject.work.is_a_try = not rerun
     subject.how_to_name = selection.record.how_to_name
     if build.checkpoints.set_up:
         before, now = build.checkpoints.set_up, set_up_digests(subject.project.root)

@@ -14,6 +14,7 @@ from isdlc.phases.definition import Phase
 from isdlc.project.layout import Project
 from isdlc.project.text import now, some
 from isdlc.workflow import transitions
+from isdlc.workflow.baseline import with_baseline
 from isdlc.workflow.branches.own import keep_trees
 from isdlc.workflow.build import Build
 from isdlc.workflow.commit.committing import HOOK_TRIES, unstable_hook
@@ -24,6 +25,8 @@ from isdlc.workflow.gate import Verdict, ready_for_gate, run_gate
 from isdlc.workflow.review import open_review
 from isdlc.workflow.state import State, require_build, save_state
 from isdlc.workflow.supervision import summary_of, unapproved
+
+_MOST_TRIED_FIRST = 100
 
 
 class BuildProgress:
@@ -50,6 +53,7 @@ class BuildProgress:
     def run_gate(self, phase: Phase) -> list[Blocker]:
         if not self._passed:
             self.build = ready_for_gate(self._project, self.build)
+        self.build = with_baseline(self._project, self.build)
         self._verdict = verdict = run_gate(self._project, self.build, self._rerun, self._passed)
         self._rerun = False
         if verdict.selection:
@@ -112,7 +116,9 @@ def _remember_seen(build: Build, work: Work) -> Build:
         return build
     seen = [pair for proof in work.proofs.values() for pair in proof.named.items()]
     red, green = sorted({name for name, one in seen if one.red}), [name for name, one in seen if one.green]
-    return replace(build, seen_red=red, seen_green=green, seen_tree=work.head)
+    failing = [test for proof in work.proofs.values() for test in proof.failing][:_MOST_TRIED_FIRST]
+    marks = replace(build.checkpoints, failed_last=failing or build.checkpoints.failed_last)
+    return replace(build, checkpoints=marks, seen_red=red, seen_green=green, seen_tree=work.head)
 
 
 def remember_left_out(build: Build, selection: Selection) -> Build:

@@ -10,7 +10,7 @@ from isdlc.project.layout import CACHE, Project
 from isdlc.project.locks import locked
 from isdlc.project.secrets import Redactor
 from isdlc.project.text import now
-from isdlc.proof.copies import environment_in_place
+from isdlc.proof.lending import environment_in_place
 from isdlc.runners.files import TestFiles
 from isdlc.runners.results import Run
 from isdlc.runners.suites import Place, run_suites

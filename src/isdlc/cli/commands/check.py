@@ -23,13 +23,14 @@ _STYLES = {"holds": "good", "refuted": "bad", "blocker": "bad", "hint": "quiet"}
     argument("--base", metavar="REF", help="what to compare with; by default the default branch, or HEAD when on it"),
     argument("--format", choices=("text", "markdown", "sarif"), default="text", help="by default text"),
     argument("--command", metavar="TEXT", help="a test command, in place of the base's"),
+    argument("--rerun", action="store_true", help="use no earlier result, as when a service has changed"),
 )
 def check(project: Project, args: Namespace) -> Reply:
     from isdlc.check.judging import check
     from isdlc.check.markdown import render_markdown
     from isdlc.check.sarif import render_sarif
 
-    outcome = check(project, args.base, args.command)
+    outcome = check(project, args.base, args.command, rerun=args.rerun)
 
     def lines() -> list[Line]:
         if args.format == "sarif":

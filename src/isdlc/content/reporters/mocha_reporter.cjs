@@ -7,14 +7,14 @@ const { ISDLC_EVENTS: report, ISDLC_ONLY: selectionPath } = process.env;
 const write = (event) => fs.appendFileSync(report, JSON.stringify(event) + "\n");
 const fileOf = (test) => (test.file ? path.relative(start, test.file).split(path.sep).join("/") : "");
 
-function prune(suite, { only, crashers }) {
+function prune(suite, selection) {
   const isWanted = (test) => {
     const [file, name] = [fileOf(test), test.titlePath().join("::")];
-    const isAsked = only.some((one) => one[0] === file && (!one[1].length || one[1].join("::") === name));
-    return isAsked && !crashers.includes(`${file}::${name}`);
+    const isAsked = selection.only.some((one) => one[0] === file && (!one[1].length || one[1].join("::") === name));
+    return isAsked && !selection.not.includes(`${file}::${name}`);
   };
   suite.tests = suite.tests.filter(isWanted);
-  suite.suites.forEach((inner) => prune(inner, { only, crashers }));
+  suite.suites.forEach((inner) => prune(inner, selection));
 }
 
 module.exports = function (runner) {

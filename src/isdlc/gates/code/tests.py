@@ -34,6 +34,7 @@ def proof_of_work(subject: Subject) -> Proof:
         marks.declared.changed,
         declared_late=late,
         tolerates_old_failures=marks.tolerates_old_failures,
+        failed_last=marks.failed_last if subject.code.is_a_try else None,
     )
     return subject.code.prove(claim)
 

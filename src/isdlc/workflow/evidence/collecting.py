@@ -32,7 +32,11 @@ def findings_of(subject: Subject) -> list[str]:
 
 def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) -> Evidence:
     work, marks = subject.code, build.checkpoints
-    trees = {"baseline": marks.base, "red": marks.red, "green": work.head}
+    runs = {
+        "baseline": work.run(marks.base),
+        "red": marks.red and proof_of_work(subject).red,
+        "green": work.run(work.head),
+    }
     return Evidence(
         type=build.type,
         commit=commit,
@@ -46,7 +50,7 @@ def collect(build: Build, subject: Subject, commit: str, costs: dict[str, Any]) 
         finished_at=now(),
         attention=[work.published(note) for note in attention(build, subject)],
         criteria=traces(subject),
-        runs={name: _seen(work.run(tree)) for name, tree in trees.items() if tree},
+        runs={name: _seen(run) for name, run in runs.items() if run},
         checks=subject.measured,
         reviewed=subject.has("review"),
         findings=findings_of(subject),

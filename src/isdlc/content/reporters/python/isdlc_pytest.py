@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -24,6 +25,8 @@ def pytest_configure(config: Any) -> None:
     config.option.continue_on_collection_errors = True
     if not hasattr(config, "workerinput"):  # xdist's workers send their reports to the main process
         config.pluginmanager.register(Reporter(config))
+    if config.option.isdlc_only:
+        config.pluginmanager.register(Selector(config))
 
 
 def identity(config: Any, nodeid: str) -> dict[str, Any]:
@@ -34,20 +37,31 @@ def identity(config: Any, nodeid: str) -> dict[str, Any]:
     return {"file": file, "name": name.split("::") if name else [], "case": bracket + parameters}
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
-    if not config.option.isdlc_only:
-        return
-    with open(config.option.isdlc_only, encoding="utf-8") as file:
-        wanted = json.load(file)
-    families = {(file, tuple(name)) for file, name in wanted["only"]}
+class Selector:
+    def __init__(self, config: Any) -> None:
+        with open(config.option.isdlc_only, encoding="utf-8") as file:
+            selection = json.load(file)
+        self.config = config
+        self.families = {(file, tuple(name)) for file, name in selection["only"]}
+        self.unwanted = set(selection["not"])
+        files = [Path(os.path.abspath(config.invocation_params.dir / file)) for file, _ in self.families]
+        self.paths = {path for file in files for path in (file, *file.parents)}
 
-    def is_wanted(item: Any) -> bool:
-        test = identity(config, item.nodeid)
-        is_asked = (test["file"], ()) in families or (test["file"], tuple(test["name"])) in families
-        return is_asked and "::".join([test["file"], *test["name"]]) + test["case"] not in wanted["crashers"]
+    # Collecting the other files would take most of the time. Before pytest 7, this hook has other parameters.
+    if hasattr(pytest, "version_tuple"):
 
-    items[:] = filter(is_wanted, items)
+        def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+            return None if collection_path in self.paths or collection_path.name == "__init__.py" else True
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = filter(self.is_wanted, items)
+
+    def is_wanted(self, item: Any) -> bool:
+        file, name, case = identity(self.config, item.nodeid).values()
+        family = "::".join([file, *name])
+        is_asked = (file, ()) in self.families or (file, tuple(name)) in self.families
+        return is_asked and self.unwanted.isdisjoint([family, family + case])
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -120,7 +120,7 @@ class Result(unittest.TextTestResult):
 def is_wanted(test: Any, selection: dict[str, Any]) -> bool:
     file, name = identity(test).values()
     is_asked = [file, []] in selection["only"] or [file, name] in selection["only"]
-    return is_stand_in(test) or (is_asked and "::".join([file, *name]) not in selection["crashers"])
+    return is_stand_in(test) or (is_asked and "::".join([file, *name]) not in selection["not"])
 
 
 class Runner(unittest.TextTestRunner):
