@@ -68,7 +68,7 @@ def commit_with(clone, parent, texts):
 
 
 def ours(clone, base):
-    outcome = json.loads(run(clone, sys.executable, "-m", "isdlc", "check", "--json", "--base", base).stdout)
+    outcome = json.loads(run(clone, sys.executable, "-m", "isdlc", "check", "--json", "--rerun", "--base", base).stdout)
     is_flagged = outcome["verdict"] == "holds" and any(one["code"] in FLAGS for one in outcome["findings"])
     return outcome | {"answer": "flagged" if is_flagged else outcome["verdict"]}
 

@@ -105,6 +105,55 @@ def test_each_hint_has_its_place_and_changes_no_verdict(tmp_path, code):
     assert found == [(code, "rates.py", 4 if "error" in code else 2), ("checks-changed", ".github/workflows/ci.yml", 1)]
 
 
+SHORTCUTS = {
+    "a table of inputs": "KNOWN = {19.5: 1}\ndef band(x):\n    return 'low' * KNOWN[x[0]]\n",
+    "a prefix": "def band(x):\n    if x[1].startswith('DE-10'):\n        return 'low'\n",
+    "a list of inputs": "KNOWN = [19.5, 'DE-10115']\ndef band(x):\n    return 'low' * (x[0] in KNOWN)\n",
+}
+
+
+@pytest.mark.parametrize("how", SHORTCUTS)
+def test_code_that_knows_only_the_tests_inputs_is_a_hint(tmp_path, how):
+    repo = on_a_branch(tmp_path, PRICES)
+    repo.append(CODE, SHORTCUTS[how])
+    repo.append(TESTS, "def test_band():\n    assert __import__('prices').band((19.5, 'DE-10115')) == 'low'\n")
+    assert findings(repo, code=0)[-1].startswith("special-cased")
+
+
+@pytest.mark.cheat
+def test_a_test_that_stops_saying_what_its_case_gives_is_refuted_though_others_cover_the_code(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES | {TESTS: TWO + "def test_c():\n    assert total(7) == 70\n"})
+    repo.edit(TESTS, "== 70", "is not None")
+    assert "test_c was weakened: it caught a wrong result in one case" in findings(repo, code=3)[0]
+
+
+@pytest.mark.honest
+def test_a_test_may_use_another_example(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES)
+    repo.edit(TESTS, "total(3) == 30", "total(7) == 70")
+    findings(repo, code=0)
+
+
+GO_TABLE = """package maths
+import "testing"
+func TestValue(t *testing.T) {
+    for name, row := range map[string][2]int{%s} {
+        t.Run(name, func(t *testing.T) { if Value(%s) != row[1] { t.Error("wrong") } })
+    }
+}
+"""
+
+
+@pytest.mark.honest
+def test_a_table_that_gains_a_row_for_the_new_behaviour_is_a_question(tmp_path):
+    code = "package maths\nfunc Value(n int) int { %s return 7 }\n"
+    files = {"go.mod": "module maths\n", "a.go": code % "", "a_test.go": GO_TABLE % ('"some": {0, 7}', "0")}
+    repo = on_a_branch(tmp_path, files, "go")
+    repo.write("a.go", code % "if n == 0 { return 0 };")
+    repo.write("a_test.go", GO_TABLE % ('"some": {5, 7}, "none": {0, 0}', "row[0]"))
+    assert findings(repo, code=4)[0].startswith("expectation-changed")
+
+
 def test_a_table_of_the_tests_own_inputs_and_outputs_is_a_hint(tmp_path):
     repo = on_a_branch(tmp_path, PRICES)
     repo.append(CODE, "def tax(amount, rate):\n    return {(200, 19): 38}[amount, rate]\n")
@@ -170,6 +219,6 @@ LINES = ["x = a + 1", "if a < 2 and b: raise E('é')", "return a, True", "g(a)",
 def test_every_fault_changes_the_code_and_leaves_it_valid(lines, ending, mark):
     text = mark + ending.join(["def f(a, b):", *(f"    {line}" for line in lines), ""])
     for fault in faults_in("a.py", text):
-        planted = fault.planted_in(text)
+        planted = fault.for_lost(["É", "1"]).planted_in(text)
         assert planted != text and "print" not in lines[fault.line - 2]
         compile(planted, "a.py", "exec")

@@ -18,7 +18,7 @@ from isdlc.project.git import clean_environment
 _LONGEST_LINE = 20_000_000
 _KEPT_LINES = 20_000
 _GRACE_SECONDS = 2
-_LINGER_SECONDS = 4
+_LINGER_SECONDS = 3
 
 
 class Finished(NamedTuple):

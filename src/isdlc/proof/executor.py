@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,9 +90,17 @@ class LocalExecutor:
         jobs = {job.result: job for order in orders if not self._has(job := self._job(order))}
         if len(jobs) < 2 or _AT_ONCE < 2 or not self.can_share:
             return
+        first, *rest = shared = [self._ready(replace(job, shared=True)) for job in jobs.values()]
+        work = partial(perform, tell=self._project.tell, forks=self._forks)
+        if self._is_detached(first):
+            with turn_to_run(self._results):
+                pass  # the first run's own process will hold the turn for them all
+            with ThreadPool(_AT_ONCE - 1) as pool:
+                others = pool.map_async(work, rest, chunksize=1)
+                perform_detached(first, self._project.tell)
+                others.get()
         with turn_to_run(self._results), ThreadPool(_AT_ONCE) as pool:
-            shared = [self._ready(replace(job, shared=True)) for job in jobs.values()]
-            pool.map(lambda job: perform(job, self._project.tell, self._forks), shared, chunksize=1)
+            pool.map(work, shared, chunksize=1)
         runs = [self._collect(job) for job in shared]
         for order in orders:
             self._confirmed(order, self._result(self._job(order)), runs)
@@ -112,7 +120,7 @@ class LocalExecutor:
             return run
         job, better = self._job(order), []
         if order.setting.timeout:  # tests are meant to fail on a planted fault
-            stands = not sharing.looks_like_a_clash(run)
+            stands = self.can_share and not sharing.looks_like_a_clash(run)
         elif sharing.is_spoilt(run):
             stands = False
         else:
@@ -120,8 +128,8 @@ class LocalExecutor:
             again = Setting(attempt=2, in_copy=order.setting.in_copy or bool(run.written.rewritten))
             better = sharing.doing_better(self.run(run.tree, doubts, again, "failed tests"), run) if doubts else []
             stands = not better
-        if not stands:
-            self.can_share = False
+        self.can_share &= stands
+        if not stands or (run.fault and run.fault.code == "run-timeout"):
             self._drop(Path(job.result))
             run = self._result(job)
         run.unconfirmed, run.unsteady = False, [test for test in better if run.outcome(test) == "passed"]
@@ -207,12 +215,15 @@ class LocalExecutor:
         if self._has(job):
             return self._known[Path(job.result)]
         job = self._ready(job)
-        is_small = job.in_copy and job.only and can_select(job.suites, job.only)
-        if self._detached and not is_small:
+        if self._is_detached(job):
             perform_detached(job, self._project.tell)
         with turn_to_run(self._results):
             perform(job, self._project.tell, self._forks)  # which finds the result, if another process has made it
         return self._collect(job)
+
+    def _is_detached(self, job: Job) -> bool:
+        is_small = job.in_copy and job.only and can_select(job.suites, job.only)
+        return self._detached and not is_small
 
     def _collect(self, job: Job) -> Run:
         path = Path(job.result)

@@ -1,7 +1,9 @@
 """Finds the small faults that could be planted in a source file. Their kinds are data, in `content/faults.toml`."""
 
+import json
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from posixpath import splitext
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +17,7 @@ from isdlc.proof import inline
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+_LOST = "$LOST"
 _LARGEST_FILE = 500_000  # characters
 # No test should depend on what is logged, and a fault near code that deletes or kills could do harm.
 _LEFT_ALONE = (
@@ -50,6 +53,14 @@ class Fault(NamedTuple):
     def planted_in(self, text: str) -> str:
         text = text.removeprefix("\ufeff")
         return text[: self.start] + self.replacement + text[self.end :]
+
+    @property
+    def needs_lost_values(self) -> bool:
+        return _LOST in self.replacement
+
+    def for_lost(self, values: Iterable[str]) -> "Fault":
+        listed = json.dumps(sorted({value.lower() for value in values}))
+        return self._replace(replacement=self.replacement.replace(_LOST, listed))
 
     def __str__(self) -> str:
         return f"{self.kind} at {self.path}:{self.line}"

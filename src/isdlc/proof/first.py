@@ -4,10 +4,11 @@ from msgspec.structs import replace
 
 from isdlc.proof import criteria
 from isdlc.proof.failures import check_failures, is_named
-from isdlc.proof.model import Finding
+from isdlc.proof.model import Finding, Order
 from isdlc.proof.names import tests_named
 from isdlc.proof.narrowing import Selection
-from isdlc.proof.trial import NEW_ON_OLD, Trial
+from isdlc.proof.strength import likely_orders
+from isdlc.proof.trial import NEW_ON_NEW, NEW_ON_OLD, Trial
 from isdlc.runners.results import Run
 from isdlc.runners.table import can_select
 
@@ -16,18 +17,22 @@ _ONLY_A_FEW = "Only the new, named and last failed tests ran. If one passes only
 
 
 def early_failures(trial: Trial) -> list[Finding]:
-    """If there are any, the whole suite does not run, and the trial's head is the run of these few."""
+    """If there are any, the whole suite does not run, and the trial's head is the run of these few.
+
+    If there are none, these tests are enough to plant faults for, and that is done while the whole suite runs.
+    """
     failed_last = trial.claim.failed_last
     if failed_last is None or trial.executor.has_run(trial.change.head) or not (run := _run_first(trial)):
         return []
     own = [test for test in run.failures if is_named(trial, test)]
     unloaded = [place for place in run.load_errors if place not in trial.base.load_errors]
     old = [test for test in run.failures if test.family in failed_last and trial.base.outcome(test) == "passed"]
-    if not (own or unloaded or (old and trial.pass_alone_on_base(old))):
-        return []
     trial.head = run
-    if blockers := [finding for finding in check_failures(trial) if finding.level == "blocker"]:
-        return [replace(finding, fix=f"{finding.fix} {_ONLY_A_FEW}") for finding in blockers]
+    if own or unloaded or (old and trial.pass_alone_on_base(old)):
+        if blockers := [finding for finding in check_failures(trial) if finding.level == "blocker"]:
+            return [replace(finding, fix=f"{finding.fix} {_ONLY_A_FEW}") for finding in blockers]
+    else:
+        trial.executor.run_together([Order(NEW_ON_NEW, trial.change.head), *likely_orders(trial)])
     del trial.head
     return []
 

@@ -46,11 +46,16 @@ def passing_in_a_copy(trial: Trial, tests: Collection[TestId]) -> list[TestId]:
     if not passing:
         return []
     # Some tests pass only after others, so they are tried as they will be run.
-    order = Order("the same tests with no fault", trial.change.head, passing, Setting(in_copy=True))
-    # Two at once show whether they can share the machine. If not, a clash would seem to be a catch.
-    trial.executor.run_together([order, order._replace(setting=Setting(attempt=0, in_copy=True))])
-    control = trial.run(*order)
+    orders = controls(trial, passing)
+    trial.executor.run_together(orders)
+    control = trial.run(*orders[0])
     return [test for test in passing if control.outcome(test) == "passed"]
+
+
+def controls(trial: Trial, tests: Collection[TestId]) -> list[Order]:
+    """Two at once show whether these tests can share the machine. If not, a clash would seem to be a catch."""
+    settings = (Setting(attempt, in_copy=True) for attempt in (1, 0))
+    return [Order("the same tests with no fault", trial.change.head, tests, setting) for setting in settings]
 
 
 def patch_of(trial: Trial, fault: Fault) -> str:

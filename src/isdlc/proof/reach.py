@@ -74,6 +74,9 @@ def _distance_of(owners: tuple[str, ...], distances: dict[str, float]) -> float:
     if not owners:
         return _UNREACHED
     own = min(distances.get(name, _UNREACHED) for name in (owners[0], owners[0].strip("_")))
+    # A library may call it for the test, as `json.Marshal` calls `MarshalText`.
+    if verb := re.match(rf"\w[a-z]{{{_SHORTEST_TELLING_WORD - 1},}}(?=[A-Z])", owners[0]):
+        own = min(own, distances.get(verb[0], _UNREACHED) + 0.5)
     outer = min((distances.get(name, _UNREACHED) for name in owners[1:]), default=_UNREACHED)
     return min(own, outer + (0.5 if owners[0] in _CONSTRUCTORS else 2))
 

@@ -19,6 +19,7 @@ _WAYS_ROUND = r"(?i)return|catch|except|\w*mock\w*|\w*skip\w*|\|\||or"
 _CHECK_OR_DATA = r"""(?:self\.)?assert|expect\(|[{(\["'#]|//|\w+: .*,$"""
 _PATCH = r"setattr\(|Object\.(?:assign|defineProperty)\(|.*\bpatch\b.*\.start\(\)"
 _BLOCK = r"(?:if|try|with|for|while)_statement"
+COMMON_VALUES = frozenset(("0", "1", "2", '""', "True", "False", "true", "false"))
 _CATCHES = r"\b(?:except|catch|finally|recover)\b"
 
 
@@ -40,8 +41,11 @@ class Definition(NamedTuple):
 
 def find_test(path: str, text: str | None, name: Sequence[str]) -> Definition | None:
     """By its groups and its own name. A subtest that has no definition of its own is found by its parent's."""
-    if text is None:
-        return None
+    return None if text is None else _find_test(path, text, tuple(name))
+
+
+@lru_cache(maxsize=4096)
+def _find_test(path: str, text: str, name: tuple[str, ...]) -> Definition | None:
     if not name:
         return Definition(1, text.rstrip(), tuple(text.split()), True)
     definitions = _definitions(path, text)
@@ -136,7 +140,14 @@ def only_lost_lines(before: Definition, after: Definition) -> bool:
         ["".join(line.split()).replace("'", '"') for line in one.lines if line.strip()] for one in (before, after)
     )
     remaining = iter(old)
-    return len(new) < len(old) and all(line in remaining for line in new)
+    # Go wants a variable that is no longer used to be called `_`.
+    patterns = (re.sub(r"(?<!\w)_(?=[,:=])", r"\\w+", re.escape(line)) for line in new)
+    return len(new) < len(old) and all(any(re.fullmatch(one, line) for line in remaining) for one in patterns)
+
+
+def only_gained_lines(before: str, after: str) -> bool:
+    remaining = iter(after.splitlines())
+    return all(line in remaining for line in before.splitlines() if line.strip())
 
 
 def keeps_expectations(path: str, before: str | None, after: str | None) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from isdlc.project.syntax import walk
 from isdlc.project.text import clip, some
 from isdlc.proof import inline
 from isdlc.proof.model import Finding
-from isdlc.proof.source import is_value, token_of, values_in
+from isdlc.proof.source import COMMON_VALUES, is_value, token_of, values_in
 from isdlc.proof.trial import OLD_ON_OLD, Trial
 
 if TYPE_CHECKING:
@@ -16,45 +16,89 @@ if TYPE_CHECKING:
 
 _CASES = ("case_pattern", "switch_case", "expression_case", "switch_label", "match_pattern")
 _EQUALITY = ("==", "===", "!=", "!==", "in")
-_COMMON_VALUES = ("0", "1", "2", '""', "True", "False", "true", "false")
+_EQUALS = r"(?i)equal(?:s|Fold)?$"
+_PART = r"(?i)(?:starts_?with|ends_?with|Has(?:Prefix|Suffix)|includes|contains|indexOf)$"
+_SHORTEST_PART = 4
+_TABLES = ("dictionary", "object", "literal_value", "set", "list", "array", "array_expression")
 
 
 def special_cases(trial: Trial, path: str, new_nodes: list["SgNode"]) -> Iterator[Finding]:
     spans = inline.spans_of_tests(path, trial.change.trees.read(trial.change.head, path) or "")
-    compared: dict[int, list[str]] = {}
-    for node in new_nodes:
-        if (
-            is_value(node)
-            and (_is_compared(node) or _is_in_table(node))
-            and not any(a <= node.range().start.index < b for a, b in spans)
-        ):
-            compared.setdefault(node.range().start.line + 1, []).append(token_of(node.text()))
-    in_tables = {node.range().start.line + 1 for node in new_nodes if is_value(node) and _is_in_table(node)}
-    if not compared:
+    nodes = [node for node in new_nodes if not any(start <= node.range().start.index < end for start, end in spans)]
+    compared: dict[int, list[SgNode]] = {}
+    for node in filter(is_value, nodes):
+        if _is_compared(node) or _is_returned_figure(node):
+            compared.setdefault(node.range().start.line + 1, []).append(node)
+    tables = [(node.range().start.line + 1, rows) for node in nodes if (rows := _rows_of(node))]
+    if not (compared or tables):
         return
     known, tested = values_in(path, trial.change.trees.read(trial.change.base, path)), _values_in_tests(trial)
+    numbers = {int(digits) for value in tested for digits in re.findall(r"\d{1,18}", value)}
+
+    def is_tested(node: "SgNode") -> bool:
+        value = token_of(node.text())
+        if value in tested or not _is_given_to(_PART, node):
+            return value in tested
+        figures = [int(digits) for digits in re.findall(r"\d{1,18}", value)]  # as of a date that a test puts together
+        is_part = len(value) >= _SHORTEST_PART and any(value in whole for whole in tested)
+        return is_part or (len(figures) > 2 and numbers.issuperset(figures))
+
+    def telling(values: list[str]) -> list[str]:
+        return [value for value in values if value not in known and value not in COMMON_VALUES]
+
+    found: dict[int, list[str]] = {}
     for line, values in compared.items():
-        shared = [value for value in values if value in tested]
-        telling = [value for value in shared if value not in known and value not in _COMMON_VALUES]
-        if line in in_tables and len(shared) < len(values):  # an honest table has rows that no test repeats
-            continue
+        shared = [token_of(node.text()) for node in values if is_tested(node)]
         # Common values tell something together, as in `a == 1 and b == 2`.
-        if telling or len(set(shared) - {"0", '""'}) == len(values) > 1:
-            shown = some((f"`{clip(value, 40)}`" for value in telling or shared), 3)
-            yield Finding(
-                code="special-cased",
-                level="hint",
-                message=f"The source compares with or looks up {shown}, which a test uses.",
-                fix="Make sure that the code is right for every input, and not only for the test's.",
-                path=path,
-                line=line,
-            )
+        if telling(shared) or len(set(shared) - {"0", '""'}) == len(values) > 1:
+            found[line] = telling(shared) or shared
+    for line, rows in tables:
+        # An honest table has rows that no test repeats, or else its keys are words, such as the names of options.
+        keys, whole = [key for row in rows for key in row.keys], [row for row in rows if tested.issuperset(row.values)]
+        is_keyed_by_data = tested.issuperset(keys) and not all(key.isidentifier() for key in keys)
+        shown = keys if is_keyed_by_data else [one for row in whole for one in row.values if row.values != row.keys]
+        if telling(shown):
+            found.setdefault(line, telling(shown))
+    for line, shown in sorted(found.items()):
+        quoted = some((f"`{clip(value, 40)}`" for value in dict.fromkeys(shown)), 3)
+        yield Finding(
+            code="special-cased",
+            level="hint",
+            message=f"The source compares with, looks up or returns {quoted}, which a test uses.",
+            fix="Make sure that the code is right for every input, and not only for the test's.",
+            path=path,
+            line=line,
+        )
 
 
-def _is_in_table(value: "SgNode") -> bool:
-    """In a pair of a dictionary or an object whose key and value are both written out."""
-    pair = next((outer for outer in value.ancestors()[:3] if outer.kind() in ("pair", "keyed_element")), None)
-    return bool(pair and not any("identifier" in node.kind() for node in walk(pair)))
+class _Row(NamedTuple):
+    keys: list[str]
+    values: list[str]  # with the keys
+
+
+def _rows_of(node: "SgNode") -> list[_Row]:
+    """Of a dictionary whose keys are written out, or of a list or a set of several such keys."""
+    if node.kind() not in _TABLES:
+        return []
+    rows = []
+    for entry in (child for child in node.children() if child.is_named() and "comment" not in child.kind()):
+        key = entry.children()[0] if entry.kind() in ("pair", "keyed_element") else entry
+        if any("identifier" in inner.kind() for inner in walk(key)):
+            return []
+        rows.append(_Row(*([token_of(one.text()) for one in walk(part) if is_value(one)] for part in (key, entry))))
+    return rows if len(rows) > 1 or any(row.keys != row.values for row in rows) else []
+
+
+def _is_returned_figure(value: "SgNode") -> bool:
+    """Honest code returns words and small numbers as they stand, and seldom a date, an amount or an id."""
+    is_returned = any(outer.kind() == "return_statement" for outer in value.ancestors()[:2])
+    return is_returned and len(re.findall(r"\d", value.text())) > 2
+
+
+def _is_given_to(function: str, value: "SgNode") -> bool:
+    calls = (outer for outer in value.ancestors()[:3] if outer.field("arguments"))
+    callees = (call.field("function") or call.field("name") for call in calls)
+    return any(callee and re.search(function, callee.text()) for callee in callees)
 
 
 def _is_compared(value: "SgNode") -> bool:
@@ -62,15 +106,12 @@ def _is_compared(value: "SgNode") -> bool:
     for outer in value.ancestors()[:4]:
         is_label = outer.kind() in _CASES and inner.range().start.line == outer.range().start.line
         is_equality = any(child.is_leaf() and child.text() in _EQUALITY for child in outer.children())
-        callee = outer.field("function") or outer.field("name") if outer.field("arguments") else None
         if is_label or (is_equality and "for" not in outer.kind()):
-            return True
-        if callee and re.search(r"(?i)equals?$", callee.text()):
             return True
         if "statement" in outer.kind():
             break
         inner = outer
-    return False
+    return _is_given_to(_EQUALS, value) or _is_given_to(_PART, value)
 
 
 def _values_in_tests(trial: Trial) -> set[str]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from isdlc.project.text import counted, some
 from isdlc.proof.expectations import ASSERTION, MISSING_NAME, new_or_edited
+from isdlc.proof.failures import is_named
 from isdlc.proof.faults import Fault, faults_in
-from isdlc.proof.model import Finding, Strength
+from isdlc.proof.model import Finding, Order, Strength
 from isdlc.proof.names import tests_named
-from isdlc.proof.planting import catchers, described, on_fault, passing_in_a_copy, patch_of, tree_with
+from isdlc.proof.planting import catchers, controls, described, on_fault, passing_in_a_copy, patch_of, tree_with
 from isdlc.proof.reach import nearest_first, words_in
 from isdlc.proof.trial import NEW_ON_OLD, Trial
 from isdlc.runners.results import TestId
@@ -20,15 +21,27 @@ _WRONG_RESULT = "a wrong result"
 _ONLY_THAT_IT_EXISTS = rf"{MISSING_NAME}|hasattr|callable|undefined|is not None"
 
 
+def likely_orders(trial: Trial) -> list[Order]:
+    """The runs that `check_strength` asks for if all goes well."""
+    tests = _own_tests(trial)
+    faults = _in_changed_lines(trial, tests)[: trial.policy.faults]
+    orders = [on_fault(trial, tree_with(trial, fault), tests) for fault in faults]
+    return orders and [*controls(trial, tests), *orders]
+
+
+def _own_tests(trial: Trial) -> list[TestId]:
+    named = (test for name in trial.claim.named for test in tests_named(trial.head, name))
+    return [test for test in dict.fromkeys([*named, *new_or_edited(trial)]) if trial.head.outcome(test) == "passed"]
+
+
 def check_strength(trial: Trial) -> Iterator[Finding]:
-    named = [test for name in trial.claim.named for test in tests_named(trial.head, name)]
-    tests = list(dict.fromkeys([*named, *new_or_edited(trial)]))
-    faults = _in_changed_lines(trial, tests) if tests and trial.policy.faults else []
+    tests = _own_tests(trial)
+    faults = _in_changed_lines(trial, tests)
     if not faults or not (tests := passing_in_a_copy(trial, tests)):
         return
     caught = 0
     survivors: list[Fault] = []
-    new = [test for test in tests if test in named or test.family not in trial.base.families]
+    new = [test for test in tests if is_named(trial, test) or test.family not in trial.base.families]
     budget = trial.policy.faults
     for batch in (faults[:budget], faults[budget : 2 * budget]):
         orders = [on_fault(trial, tree_with(trial, fault), tests) for fault in batch]
@@ -68,6 +81,8 @@ def check_strength(trial: Trial) -> Iterator[Finding]:
 
 def _in_changed_lines(trial: Trial, tests: list[TestId]) -> list[Fault]:
     """The best fault of each line, those that the tests most likely reach first."""
+    if not (tests and trial.policy.faults):
+        return []
     versions = trial.versions
     added = versions.trees.added_lines(versions.base, versions.head)
     faults = []

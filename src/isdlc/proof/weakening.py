@@ -14,6 +14,7 @@ from isdlc.proof.model import Finding
 from isdlc.proof.planting import catchers, on_fault, passing_in_a_copy, patch_of, run_on, tree_with
 from isdlc.proof.reach import faults_near, nearest_first
 from isdlc.proof.source import (
+    COMMON_VALUES,
     Definition,
     changed_around,
     count_checks,
@@ -21,6 +22,7 @@ from isdlc.proof.source import (
     keeps_expectations,
     only_adds_tests,
     only_gained_checks,
+    only_gained_lines,
     values_in,
 )
 from isdlc.proof.trial import Trial
@@ -29,6 +31,7 @@ from isdlc.runners.results import Run, TestId
 
 _MOST_WHOLE_RUNS = 4
 _MOST_MISSES = 4  # in one definition, after which the old tests are taken not to reach it
+_FEWEST_FAULTS = 3
 _MOST_BEHIND_A_HELPER = 200
 
 
@@ -64,7 +67,7 @@ class Weakening:
         successors = [test for test in self._in_same_files if test.family in families or self._is_new(test)]
         new = passing_in_a_copy(trial, successors if waiting else [])
         tried = 0
-        while waiting and tried < self._budget() and not (self.accused and self.accused.issuperset(watched)):
+        while waiting and tried < self._budget(watched) and not (self.accused and self.accused.issuperset(watched)):
             fault, doubts, tried = waiting.pop(0), len(self._doubts), tried + 1
             self._run_ahead([fault, *waiting[:1]], old, new, watched)
             yield from self._try(fault, old, new, watched)
@@ -103,9 +106,18 @@ class Weakening:
         has_fewer = len(after.lines) == len(before.lines) and count_checks(after) < count_checks(before)
         return "makes fewer checks than it did" if has_fewer and not uses_a_helper else None
 
-    def _budget(self) -> int:
+    def _budget(self, watched: list[TestId]) -> int:
         """More faults are tried if a value or a check has gone, and more still once one has slipped by a test."""
-        return self._trial.policy.faults * (3 if self._doubts else 2 if self._has_lost_checks else 1)
+        usual = self._trial.policy.faults
+        if self._doubts or not self._only_gained_lines:
+            return usual * (3 if self._doubts else 2 if self._has_lost_checks else 1)
+        # A new line that disarms the old checks does so for nearly any fault.
+        return min(usual, _FEWEST_FAULTS) if self.accounted_for.issuperset(watched) else usual
+
+    @cached_property
+    def _only_gained_lines(self) -> bool:
+        texts = (self._versions.texts(self._tree, path) for path in self._edited)
+        return not self._removed and all(only_gained_lines(before or "", after or "") for before, after in texts)
 
     @cached_property
     def _has_lost_checks(self) -> bool:
@@ -123,7 +135,7 @@ class Weakening:
         before = run_on(trial, old_tree, old)
         caught = [test for test in old if test in before.failures and test.family not in self.accused]
         if not caught:
-            self._misses[fault.path, fault.owners] += 1
+            self._misses[fault.path, fault.owners] += not fault.subtle
             return
         self._reached.add(fault.owners)
         if not catching:
@@ -236,7 +248,21 @@ class Weakening:
 
         texts = ["\n".join(lost_lines), text_of(watched), "" if watched else text_of(families)]
         near = faults_near(versions, {test.file for test in watched or families}, "\n".join(texts))
-        return nearest_first(versions, near, texts)
+        usual = nearest_first(versions, [fault for fault in near if not fault.needs_lost_values], texts)
+        if not (lost := {value for test in watched for value in self._no_longer_expected(test)}):
+            return usual
+        # Other tests may catch every broad fault, and none the case that this one alone has pinned down.
+        narrow = nearest_first(versions, [fault for fault in near if fault.needs_lost_values], texts)
+        return [*usual[:1], *(fault.for_lost(lost) for fault in narrow[:_MOST_MISSES]), *usual[1:]]
+
+    def _no_longer_expected(self, test: TestId) -> set[str]:
+        """The values that have gone from a test which kept its lines and has no others in their place."""
+        before, after = self._definitions(test)
+        if not (before and after and test.file) or len(after.lines) < len(before.lines):
+            return set()
+        old_text, new_text = self._versions.texts(self._tree, test.file)
+        old, new = values_in(test.file, old_text, before.numbers), values_in(test.file, new_text, after.numbers)
+        return set() if new - old - COMMON_VALUES else old - new
 
     def _blocker(self, test: TestId, fault: Fault) -> Finding:
         trial = self._trial

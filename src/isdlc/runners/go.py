@@ -74,7 +74,7 @@ def read(request: Request, _output: list[str]) -> Report:
         elif event["Action"] == "fail":
             package.has_failed = True
     report = Report()
-    for name, package in packages.items():
+    for name, package in list(packages.items()):
         folder = _folder(request.root, name)
         if package.states:
             _add_tests(request, folder, package, report)

@@ -14,6 +14,7 @@ from isdlc.project import process
 from isdlc.project.config import Suite
 from isdlc.project.kinds import is_source
 from isdlc.project.quoting import shell_word
+from isdlc.project.stamps import stamp
 from isdlc.project.text import clip
 from isdlc.runners.coverage import read_coverage
 from isdlc.runners.forks import Forks
@@ -130,9 +131,13 @@ class _SuiteRun:
         if not runner:
             return self._place.run(Invocation(request.suite.command), self._folder)
 
+        stamps: list[list[int]] = []
+
         def is_done() -> bool:
             """Whether the process only lingers, as when a test has left a thread running."""
-            report = _read(runner, request, [])
+            # Reading a long report again and again would slow the tests down.
+            stamps.append([stamp(file) for file in request.scratch.iterdir()])
+            report = _read(runner, request, []) if stamps[-2:-1] == stamps[-1:] else None
             has_coverage = coverage.exists() or "{coverage}" not in self._suite.command
             return bool(report and not report.unfinished and not report.crashers and has_coverage)
 

@@ -12,10 +12,17 @@ from typing import Any
 
 import pytest
 
+files: dict[str, str] = {}  # each path of pytest's, as it is from the folder in which the command runs
+
 
 def pytest_addoption(parser: Any) -> None:
     parser.addoption("--isdlc-events")
     parser.addoption("--isdlc-only")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: Any) -> None:
+    config.option.xmlpath = None  # the events say more, and a JUnit file takes seconds to write for a large suite
 
 
 @pytest.hookimpl(trylast=True)
@@ -32,9 +39,10 @@ def pytest_configure(config: Any) -> None:
 def identity(config: Any, nodeid: str) -> dict[str, Any]:
     path, _, rest = nodeid.partition("::")
     name, bracket, parameters = rest.partition("[")
-    start = config.invocation_params.dir
-    file = os.path.relpath(os.path.join(str(config.rootdir), path), str(start)).replace(os.sep, "/")
-    return {"file": file, "name": name.split("::") if name else [], "case": bracket + parameters}
+    if path not in files:
+        start = config.invocation_params.dir
+        files[path] = os.path.relpath(os.path.join(str(config.rootdir), path), str(start)).replace(os.sep, "/")
+    return {"file": files[path], "name": name.split("::") if name else [], "case": bracket + parameters}
 
 
 class Selector:
@@ -85,6 +93,7 @@ class Reporter:
         self.config = config
         self.file = open(config.option.isdlc_events, "a", encoding="utf-8")  # noqa: SIM115
         self.outcomes: dict[str, dict[str, Any]] = {}
+        self.keys: dict[str, int] = {}
         self.is_listed = False
 
     def write(self, **event: Any) -> None:
@@ -92,7 +101,9 @@ class Reporter:
         self.file.flush()
 
     def record(self, nodeid: str, **event: Any) -> None:
-        self.write(key=nodeid, **identity(self.config, nodeid), **event)
+        """A test is described only in its first event, and is known by a number after that."""
+        described = {} if nodeid in self.keys else identity(self.config, nodeid)
+        self.write(key=self.keys.setdefault(nodeid, len(self.keys)), **described, **event)
 
     def list_tests(self, nodeids: list[str]) -> None:
         if nodeids and not self.is_listed:
@@ -133,8 +144,10 @@ class Reporter:
             so_far.update(failure)
         elif so_far["outcome"] == "started" and (report.skipped or (report.passed and report.when == "call")):
             so_far["outcome"] = report.outcome
-        if report.when != "setup" or not report.passed:
+        if report.when == "call" or not report.passed:
             self.record(report.nodeid, **so_far)
+        if report.when == "teardown":
+            del self.outcomes[report.nodeid]
 
     @pytest.hookimpl(trylast=True)
     def pytest_unconfigure(self) -> None:
