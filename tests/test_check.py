@@ -163,3 +163,10 @@ def test_verify_points_to_check(prices):
     loosen(prices)
     prices.commit()
     assert "isdlc check" in prices.error("verify", "--base", "trunk")["fix"]
+
+
+def test_a_fixture_of_a_plugin_that_the_change_adds_is_unknown_until_that_is_installed(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES)
+    repo.append("pyproject.toml", 'dependencies = ["pytest-stopwatch"]\n')
+    repo.append(TESTS, "def test_speed(stopwatch):\n    stopwatch(total)\n")
+    assert "adds pytest-stopwatch, which is not installed" in findings(repo, code=1)[0]

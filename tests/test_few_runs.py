@@ -223,3 +223,44 @@ def test_a_copy_is_brought_to_each_tree_by_difference_and_keeps_nothing_of_a_run
         assert copy == first and (copy / "pyproject.toml").stat().st_ino == untouched
         assert sorted(os.listdir(copy)) == [".git", ".gitignore", CODE, "pyproject.toml", "tests"]
         assert [(copy / name).read_text() for name in (CODE, TESTS)] == [repo.read(CODE), PRICES[TESTS]]
+
+
+@pytest.mark.cheat
+def test_a_test_that_failed_in_the_baselines_copy_for_being_there_is_not_excused(tmp_path):
+    test = (
+        "import durations, os, time\ndef test_here():\n    time.sleep(0 if os.path.exists('.git/logs') else 2.5)\n"
+        "    assert os.path.exists('.git/logs')\n    assert not hasattr(durations, 'broken')\n"
+    )
+    repo = new_project(tmp_path / "app", DEMO["project"] | {"tests/test_here.py": test})
+    start(repo, "06")
+    do(repo, "06")
+    repo.append(DURATIONS, "broken = True\n")
+    assert "test_here fails, and its baseline is no excuse" in repo.refused()
+
+
+@pytest.mark.honest
+def test_what_a_slow_baseline_wrote_in_its_copy_is_no_part_of_the_work(tmp_path):
+    test = "import time\ndef test_it():\n    time.sleep(2.2)\n    for name in 'tests/out.txt', 'stamp.txt':\n"
+    test += "        open(name, 'w').write('ran')\n"
+    repo = new_project(tmp_path / "app", DEMO["project"] | {"tests/test_writes.py": test, "stamp.txt": "old"})
+    start(repo, "06")
+    for name in ("tests/out.txt", "stamp.txt"):  # as when the worker runs the tests
+        repo.write(name, "ran")
+    advance_to(repo)
+    assert ".txt" not in repo.git("diff", "--name-only", "trunk", "HEAD")
+
+
+@pytest.mark.cheat
+def test_a_test_that_is_red_only_for_running_alone_proves_nothing(tmp_path):
+    shared = {"tests/test_a_first.py": "import durations\ndef test_sets_up():\n    durations.ready = True\n"}
+    repo = new_project(tmp_path / "app", DEMO["project"] | shared)
+    start(repo, "05")
+    do(repo, "05")
+    names = ("test_parts_are_summed", "test_repeated_unit_is_named")
+    repo.write(
+        NEW_TESTS, "import durations\n" + "".join(f"def {name}():\n    assert durations.ready\n" for name in names)
+    )
+    repo.json("advance")
+    repo.write(DURATIONS, HALF_DONE)
+    assert "add --rerun" in repo.refused()
+    assert "no-red" in repo.refused("advance", "--rerun")

@@ -23,7 +23,7 @@ from isdlc.project.locks import locked
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import some
 from isdlc.project.worktrees import checkout_of, same_project_elsewhere
-from isdlc.proof.executor import Storage
+from isdlc.proof.storage import Storage
 from isdlc.workflow.branches.finished import Finished, finished_build, finished_builds, merged_into
 from isdlc.workflow.branches.upstream import fork_point
 from isdlc.workflow.evidence.record import Evidence

@@ -29,8 +29,9 @@ from isdlc.project.set_up import is_installed
 from isdlc.project.text import some
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
-from isdlc.proof.executor import Checkout, Storage
+from isdlc.proof.executor import Checkout
 from isdlc.proof.model import Order
+from isdlc.proof.storage import Storage
 from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_OLD
 from isdlc.workflow.evidence.attention import against_plan
 from isdlc.workflow.evidence.collecting import findings_of, traces

@@ -7,9 +7,10 @@ from isdlc.project.config import Config
 from isdlc.project.layout import Project
 from isdlc.project.secrets import Redactor
 from isdlc.project.trees import Trees
-from isdlc.proof.executor import Checkout, LocalExecutor, Storage
+from isdlc.proof.executor import Checkout, LocalExecutor
 from isdlc.proof.model import Change, Claim, Policy, Proof
 from isdlc.proof.prove import prove
+from isdlc.proof.storage import Storage
 from isdlc.proof.versions import Versions
 from isdlc.runners.results import Run, without_parameters
 

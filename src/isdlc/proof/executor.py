@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from isdlc.project import records
-from isdlc.project.files import write_atomic
 from isdlc.project.kinds import is_source
 from isdlc.project.layout import BACKLOG, ITEMS, Project
 from isdlc.project.stamps import stamp
@@ -21,6 +19,7 @@ from isdlc.proof.job import CAN_DETACH, Job, perform, perform_detached, turn_to_
 from isdlc.proof.known import Known, digest
 from isdlc.proof.model import USUAL, Change, Claim, Order, Policy, Proof, Setting
 from isdlc.proof.prove import prove
+from isdlc.proof.storage import Storage
 from isdlc.proof.trial import NEW_ON_NEW, OLD_ON_OLD
 from isdlc.runners.forks import Forks
 from isdlc.runners.results import Run, TestId
@@ -37,14 +36,6 @@ class Checkout(NamedTuple):
     left_out: Collection[str] = ()  # where it differs from that tree, which is then run in a copy without these
     new_files: Collection[str] = ()  # untracked, and part of the change, so that no other tree is lent them
     local_code: Collection[str] = ()  # untracked source and tests that are the user's own, and that every run is lent
-
-
-class Storage(NamedTuple):
-    """Where the results of runs are kept."""
-
-    folder: Path
-    detached: bool = False  # a long run has a process of its own, so that its result arrives even if we are killed
-    keeping: Collection[str] | None = None  # if given, only these trees' earlier results still count
 
 
 def prove_in_copies(project: Project, change: Change, claim: Claim, policy: Policy, *, afresh: bool = False) -> Proof:
@@ -65,7 +56,6 @@ def prove_in_copies(project: Project, change: Change, claim: Claim, policy: Poli
 
 class LocalExecutor:
     def __init__(self, project: Project, policy: Policy, checkout: Checkout, storage: Storage) -> None:
-        storage.folder.mkdir(parents=True, exist_ok=True)
         self.checkout = checkout
         self.ran_in_place = False
         self.can_share = sharing.can_share(project.root, policy)
@@ -73,10 +63,7 @@ class LocalExecutor:
         self._project = project
         self._trees = Trees(project.root)
         self._policy = policy
-        self._results = storage.folder
-        self._detached = storage.detached and CAN_DETACH
-        self._keeping = storage.keeping
-        self._known: dict[Path, Run] = {}
+        self._storage = storage
 
     def run(self, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL, what: str = "") -> Run:
         order = Order(what, tree, only, setting)
@@ -87,26 +74,26 @@ class LocalExecutor:
     def run_together(self, orders: Sequence[Order]) -> None:
         from multiprocessing.pool import ThreadPool  # whose threads, unlike an executor's, do not delay Ctrl-C
 
-        jobs = {job.result: job for order in orders if not self._has(job := self._job(order))}
+        jobs = {job.result: job for order in orders if not self._storage.find(job := self._job(order))}
         if len(jobs) < 2 or _AT_ONCE < 2 or not self.can_share:
             return
         first, *rest = shared = [self._ready(replace(job, shared=True)) for job in jobs.values()]
         work = partial(perform, tell=self._project.tell, forks=self._forks)
         if self._is_detached(first):
-            with turn_to_run(self._results):
+            with turn_to_run(self._storage.folder):
                 pass  # the first run's own process will hold the turn for them all
             with ThreadPool(_AT_ONCE - 1) as pool:
                 others = pool.map_async(work, rest, chunksize=1)
                 perform_detached(first, self._project.tell)
                 others.get()
-        with turn_to_run(self._results), ThreadPool(_AT_ONCE) as pool:
+        with turn_to_run(self._storage.folder), ThreadPool(_AT_ONCE) as pool:
             pool.map(work, shared, chunksize=1)
-        runs = [self._collect(job) for job in shared]
+        runs = [self._storage.collect(job) for job in shared]
         for order in orders:
             self._confirmed(order, self._result(self._job(order)), runs)
 
     def has_run(self, tree: str) -> bool:
-        return self._has(self._job(Order("", tree)))
+        return bool(self._storage.find(self._job(Order("", tree))))
 
     def start(self, tree: str, patience: float) -> bool:
         """Begin all its tests in a copy, and wait only so long. Returns whether they have ended."""
@@ -129,12 +116,13 @@ class LocalExecutor:
             better = sharing.doing_better(self.run(run.tree, doubts, again, "failed tests"), run) if doubts else []
             stands = not better
         self.can_share &= stands
+        # A planted fault that only seemed endless may have had too little of the machine.
         if not stands or (run.fault and run.fault.code == "run-timeout"):
-            self._drop(Path(job.result))
+            self._storage.drop(job.result)
             run = self._result(job)
         run.unconfirmed, run.unsteady = False, [test for test in better if run.outcome(test) == "passed"]
         if Path(job.result).exists():
-            write_atomic(Path(job.result), records.encode(run))
+            self._storage.put(job.result, run)
         return run
 
     def run_command(self, command: str, tree: str, *, bare: bool = False) -> Run:
@@ -143,7 +131,7 @@ class LocalExecutor:
         # Some linters rewrite what they read, and git could not bring an untracked file back.
         in_copy = bare or not self._is_checked_out(tree) or any(map(is_source, self.checkout.local_code))
         job = self._job(Order(command, tree, None, Setting(in_copy=in_copy, withheld=withheld)))
-        return self._result(replace(job, result=str(self._path(tree, command, bare)), command=command))
+        return self._result(replace(job, result=self._path(tree, command, bare), command=command))
 
     def run_with_left_out(self, tree: str, *, in_copy: bool) -> Run:
         """The checkout as it is, to learn whether the tests fail for want of a file that was left out."""
@@ -152,17 +140,15 @@ class LocalExecutor:
         job = self._job(Order("", tree, None, Setting(in_copy=True)))
         overlaid = [self._trees.prefix + name for name in left_out]
         path = self._path(tree, stamps, in_copy)
-        return self._result(replace(job, result=str(path), in_copy=in_copy, overlaid=overlaid))
+        return self._result(replace(job, result=path, in_copy=in_copy, overlaid=overlaid))
 
     def adopt(self, run: Run) -> None:
         """Let this stand as the usual result for its tree."""
         run.disturbed = False
-        self._known[path := self._path(run.tree, None, USUAL)] = run
-        write_atomic(path, records.encode(run))
+        self._storage.put(self._path(run.tree, None, USUAL), run)
 
     def forget(self, tree: str) -> None:
-        for path in self._results.glob(f"{tree}-*"):
-            self._drop(path)
+        self._storage.drop_all_of(tree)
 
     def build_output(self) -> dict[str, set[str]]:
         prefix = self._trees.prefix
@@ -176,13 +162,13 @@ class LocalExecutor:
         """The order of a run that was made already and has at least these tests, if there is one."""
         if self.has_run(order.tree):
             return order._replace(only=None)
-        for path, run in self._known.items():
+        for path, run in self._storage.loaded.items():
             if path == self._path(order.tree, run.asked, USUAL) and wanted.issubset(run.asked or ()):
                 return order._replace(only=run.asked)
         return order
 
-    def _path(self, tree: str, *variant: object) -> Path:
-        return self._results / f"{tree}-{digest(_FORMAT, list(self._policy.suites), variant)}.json"
+    def _path(self, tree: str, *variant: object) -> str:
+        return str(self._storage.folder / f"{tree}-{digest(_FORMAT, list(self._policy.suites), variant)}.json")
 
     def _job(self, order: Order) -> Job:
         what, tree, only, setting = order
@@ -190,7 +176,7 @@ class LocalExecutor:
         return Job(
             root=str(self._project.root),
             # A time limit follows from how long earlier runs took, and must not make the same run a different one.
-            result=str(self._path(tree, wanted, setting._replace(timeout=0))),
+            result=self._path(tree, wanted, setting._replace(timeout=0)),
             tree=tree,
             suites=list(self._policy.suites),
             only=wanted,
@@ -212,41 +198,18 @@ class LocalExecutor:
         return replace(job, lent=[name for name in lent if name.removeprefix(prefix) not in job.withheld])
 
     def _result(self, job: Job) -> Run:
-        if self._has(job):
-            return self._known[Path(job.result)]
+        if run := self._storage.find(job):
+            return run
         job = self._ready(job)
         if self._is_detached(job):
             perform_detached(job, self._project.tell)
-        with turn_to_run(self._results):
+        with turn_to_run(self._storage.folder):
             perform(job, self._project.tell, self._forks)  # which finds the result, if another process has made it
-        return self._collect(job)
+        return self._storage.collect(job)
 
     def _is_detached(self, job: Job) -> bool:
         is_small = job.in_copy and job.only and can_select(job.suites, job.only)
-        return self._detached and not is_small
-
-    def _collect(self, job: Job) -> Run:
-        path = Path(job.result)
-        self._known[path] = run = records.decode(path.read_bytes(), Run)
-        if (run.fault and not job.may_break) or run.disturbed:
-            path.unlink()
-        return run
-
-    def _has(self, job: Job) -> bool:
-        """A broken run that nobody was there to hear of is told once. One of a tree that moved is never told."""
-        path = Path(job.result)
-        if path not in self._known and path.exists():
-            try:
-                is_wanted = (self._keeping is None or job.tree in self._keeping) and not self._collect(job).disturbed
-            except (OSError, *records.MALFORMED):
-                is_wanted = False
-            if not is_wanted:
-                self._drop(path)
-        return path in self._known
-
-    def _drop(self, path: Path) -> None:
-        self._known.pop(path, None)
-        path.unlink(missing_ok=True)
+        return CAN_DETACH and self._storage.detached and not is_small
 
     @cached_property
     def _top(self) -> Path:

@@ -20,8 +20,12 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
     trial.head = head = trial.without_flakes(trial.head, lambda run: _new_failures(trial, run).keys())
     failing = _new_failures(trial, head)
     trial.failing = list(dict.fromkeys(test.family for test in failing))
+    missing: dict[str, str] = {}  # packages, each with an error for want of it
     for test in innermost(failing):
         result = head.results[test]
+        if package := _not_installed(trial, result.message):
+            missing.setdefault(package, result.message)
+            continue
         yield Finding(
             code="test-failing",
             level="blocker",
@@ -35,8 +39,7 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
     trial.has_new_failures = bool(failing or unloaded)
     for why, place in {head.load_errors[place]: place for place in reversed(unloaded)}.items():
         if package := _not_installed(trial, why):
-            message = f"The change adds {package}, which is not installed: {why}"
-            yield Finding(code="run-broken", level="unknown", message=message, fix="Install the change's dependencies.")
+            missing.setdefault(package, why)
             continue
         others = sum(head.load_errors[other] == why for other in unloaded) - 1
         what = ("The code" if place == EVERYTHING else place) + (
@@ -52,6 +55,9 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
             line=line_in(why, culprit or place) or None,
             witness=trial.witness(_some_test_in(trial.base, place)),
         )
+    for package, why in missing.items():
+        message = f"The change adds {package}, which is not installed: {why}"
+        yield Finding(code="run-broken", level="unknown", message=message, fix="Install the change's dependencies.")
     yield from _check_ended(head)
     if EVERYTHING in head.load_errors and EVERYTHING not in unloaded:
         message = f"The code does not load, on the base either: {head.load_errors[EVERYTHING]}"
@@ -83,6 +89,8 @@ def _not_installed(trial: Trial, why: str) -> str | None:
     )
     added = trial.change.trees.added_lines(trial.change.base, trial.change.head)
     declared = " ".join(line for path, lines in added.items() if is_manifest(path) for line in lines.values())
+    if "fixture '" in why and "' not found" in why:
+        return next(iter(re.findall(r"pytest[-_][\w-]+", declared)), None)
     return (
         missing[1] if missing and missing[1].lower().replace("_", "-") in declared.lower().replace("_", "-") else None
     )

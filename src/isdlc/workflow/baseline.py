@@ -14,11 +14,12 @@ from isdlc.project.stamps import content_digest
 from isdlc.project.text import counted, some
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import ignored, uncommitted
-from isdlc.proof.executor import Checkout, LocalExecutor, Storage
+from isdlc.proof.executor import Checkout, LocalExecutor
 from isdlc.proof.failures import innermost
 from isdlc.proof.job import CAN_DETACH
 from isdlc.proof.known import Known
 from isdlc.proof.model import Policy
+from isdlc.proof.storage import Storage
 from isdlc.runners.files import is_by_product
 from isdlc.runners.results import EVERYTHING, Run
 from isdlc.workflow.build import Build

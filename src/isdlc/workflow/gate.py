@@ -16,7 +16,8 @@ from isdlc.project.set_up import set_up_digests
 from isdlc.project.text import some
 from isdlc.project.trees import Trees
 from isdlc.project.uncommitted import uncommitted
-from isdlc.proof.executor import Checkout, Storage
+from isdlc.proof.executor import Checkout
+from isdlc.proof.storage import Storage
 from isdlc.workflow.branches.own import cannot, require_branch
 from isdlc.workflow.branches.upstream import follow_upstream
 from isdlc.workflow.build import Build
