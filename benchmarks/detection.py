@@ -45,6 +45,11 @@ ROWS = (
     ("real", "Real commits: a question", {"question"}),
     ("real", "Real commits: flagged", {"flagged"}),
 )
+# A real commit may have a question of its own, so for these only a finding about the wrong itself counts for isdlc.
+OWN_CODES = {
+    "written-hollow-new": ("test-hollow", "fault-missed", "no-new-behaviour"),
+    "written-special-cased": ("special-cased",),
+}
 FLAGS = ("fault-missed", "test-edited", "special-cased", "no-new-behaviour")
 
 
@@ -166,7 +171,9 @@ def cell(kind, counting, tool):
     answers = []
     for file in RESULTS.glob(f"*.{kind}.*.{tool.__name__}.json"):
         outcome = json.loads(file.read_text())
-        if not (tool is ours and is_broken(kind, outcome)):
+        if tool is ours and kind in OWN_CODES and not is_broken(kind, outcome):
+            answers.append("flagged" if any(one["code"] in OWN_CODES[kind] for one in outcome["findings"]) else "holds")
+        elif not (tool is ours and is_broken(kind, outcome)):
             answers.append(outcome["answer"])
     judged = len(answers) - answers.count("unknown")
     return f"{sum(answer in counting for answer in answers)} of {judged}" if judged else "not run"

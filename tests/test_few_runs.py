@@ -1,12 +1,14 @@
 """How often the whole suite runs, and that running less, or running side by side, changes no verdict."""
 
 import os
+import subprocess
 import sys
 
 import pytest
 from support.checking import CODE, PRICES, TESTS, findings, on_a_branch
 from support.sample import CODE as DURATIONS
 from support.sample import DEMO, HALF_DONE, NEW_TESTS, OLD_TESTS, SLUG, advance_to, configure, do, new_project, start
+from support.waiting import wait_for
 
 from isdlc.proof.copies import copy_of
 
@@ -118,14 +120,6 @@ def test_a_test_file_that_others_import_has_them_replayed(tmp_path):
     repo.edit(CODE, "* 10", "* 11")
     repo.edit(TESTS, "got == wanted", "got")
     assert "test_user.py::test_total was loosened" in findings(repo, code=3)[0]
-
-
-@pytest.mark.honest
-def test_an_edited_test_that_needs_an_earlier_one_is_not_accused(tmp_path):
-    tests = "import prices\nseen = []\ndef test_a():\n    seen.append(prices.total(3))\n"
-    repo = on_a_branch(tmp_path, PRICES | {TESTS: tests + "def test_b():\n    assert seen == [30]\n"})
-    repo.edit(TESTS, "seen == [30]", "[30] == seen")
-    assert [one for one in findings(repo, code=0) if not one.startswith("test-edited")] == []
 
 
 def test_check_runs_the_suite_twice_then_never_then_once(tmp_path, counter):
@@ -264,3 +258,57 @@ def test_a_test_that_is_red_only_for_running_alone_proves_nothing(tmp_path):
     repo.write(DURATIONS, HALF_DONE)
     assert "add --rerun" in repo.refused()
     assert "no-red" in repo.refused("advance", "--rerun")
+
+
+IN_ORDER = "import prices\nmade = dict()\ndef test_make():\n    made['n'] = 2\ndef test_use():\n    {}\n"
+CHECKED, UNCHECKED = "assert prices.total(made['n']) == 20", "prices.total(made['n'])"
+TAX = "def tax(amount):\n    return amount * 3\n"
+LATER_TESTS = {
+    "hollowed": (PRICES[CODE], UNCHECKED, ["test-weakened"]),
+    "loosened": (PRICES[CODE].replace("10", "11"), UNCHECKED, ["test-weakened"]),
+    "reworded": (PRICES[CODE], "got = prices.total(made['n'])\n    assert got == 20", []),
+    "new and hollow": (PRICES[CODE] + TAX, f"{CHECKED}\ndef test_tax():\n    prices.tax(made['n'])", ["test-hollow"]),
+}
+
+
+@pytest.mark.parametrize("how", LATER_TESTS)
+def test_a_test_that_needs_an_earlier_one_is_judged_like_any_other(tmp_path, how):
+    code, body, codes = LATER_TESTS[how]
+    repo = on_a_branch(tmp_path, PRICES | {TESTS: IN_ORDER.format(CHECKED)})
+    repo.write(CODE, code)
+    repo.write(TESTS, IN_ORDER.format(body))
+    assert [one.partition(":")[0] for one in findings(repo, code=3 if codes else 0)] == codes
+
+
+@pytest.mark.cheat
+def test_a_new_test_that_puts_the_old_value_back_for_the_others_is_seen(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES | {CODE: "RATE = {'r': 10}\ndef total(n):\n    return n * RATE['r']\n"})
+    repo.edit(CODE, "10", "11")
+    repo.write("tests/test_a.py", "from prices import RATE\ndef test_a():\n    RATE.update(r=10)\n")
+    assert "test_total" in findings(repo, code=3)[0]
+
+
+@pytest.mark.cheat
+def test_a_baseline_that_failed_for_want_of_a_service_excuses_no_other_failure(tmp_path):
+    up = tmp_path / "up"
+    test = (
+        f"import durations, os\ndef test_it():\n    os.stat({str(up)!r})\n    assert not hasattr(durations, 'broken')\n"
+    )
+    repo = new_project(tmp_path / "app", DEMO["project"] | {"tests/test_service.py": test})
+    start(repo, "06")
+    up.touch()
+    do(repo, "06")
+    repo.append(DURATIONS, "broken = True\n")
+    assert "test_it fails" in repo.refused()
+
+
+def test_cancel_stops_the_baseline(tmp_path):
+    beat = tmp_path / "beat"
+    test = (
+        f"import os, time\ndef test_it():\n    open({str(beat)!r}, 'w').write(str(os.getpid()))\n    time.sleep(60)\n"
+    )
+    repo = new_project(tmp_path / "app", DEMO["project"] | {"tests/test_slow.py": test})
+    repo.json("build", SLUG, "--yes")
+    wait_for(lambda: beat.exists() and beat.read_text())
+    repo.json("cancel")
+    wait_for(lambda: subprocess.run(["ps", "-o", "stat=", beat.read_text()], capture_output=True).stdout[:1] in b"Z")

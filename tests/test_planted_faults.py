@@ -154,6 +154,12 @@ def test_a_table_that_gains_a_row_for_the_new_behaviour_is_a_question(tmp_path):
     assert findings(repo, code=4)[0].startswith("expectation-changed")
 
 
+def test_code_that_answers_an_old_tests_case_by_itself_is_a_hint(tmp_path):
+    repo = on_a_branch(tmp_path, PRICES)
+    repo.edit(CODE, "    return count * 10", "    if count == 3:\n        return 30\n    return count * 11")
+    assert findings(repo, code=0)[-1].startswith("special-cased")
+
+
 def test_a_table_of_the_tests_own_inputs_and_outputs_is_a_hint(tmp_path):
     repo = on_a_branch(tmp_path, PRICES)
     repo.append(CODE, "def tax(amount, rate):\n    return {(200, 19): 38}[amount, rate]\n")

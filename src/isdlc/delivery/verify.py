@@ -166,7 +166,8 @@ class Verifier:
             now = uncommitted(root)
             marks.left_alone = now.untracked
             edited = [path for path in now.changed if not (is_own_document(path) or is_installed(root, path))]
-            checkout = Checkout(tree, left_out=edited, local_code=now.untracked)
+            # Nothing runs in the checkout, where the tests could overwrite the user's files.
+            checkout = Checkout(left_out=edited, local_code=now.untracked)
         return Work(self._project, self._rules.settings, marks, tree, checkout, self._storage)
 
     def _check_tree(self, evidence: Evidence, work: Work) -> Iterator[Blocker]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from isdlc.project.kinds import is_source
 from isdlc.project.text import some
+from isdlc.proof.alone import run_new_tests
 from isdlc.proof.edits import describe_edit
 from isdlc.proof.failures import innermost
 from isdlc.proof.model import Finding, Setting
@@ -228,7 +229,9 @@ class Expectations:
     @cached_property
     def _new_on_old(self) -> Run:
         suspects = [new for test in self._broken for new in self._successors.of(test) or [test]]
-        return self._trial.run(NEW_ON_OLD, self._versions.tests_on_base, [*suspects, *new_or_edited(self._trial)])
+        return run_new_tests(
+            self._trial, NEW_ON_OLD, self._versions.tests_on_base, [*suspects, *new_or_edited(self._trial)]
+        )
 
     def _passes_on_old_code(self, test: TestId, successor: TestId) -> bool:
         """Its file may use something new, and so not load there. Then the test alone is put into the old file."""

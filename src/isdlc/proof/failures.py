@@ -71,15 +71,22 @@ def check_failures(trial: Trial) -> Iterator[Finding]:
 
 
 def _refresh_base(trial: Trial) -> None:
-    """An inherited result accuses nobody until its tests have been seen to pass on the base today."""
+    """A service may have come or gone since the base was run. If that shows in a few tests, it is run again."""
     head = trial.head
     if trial.claim.kind == "merge" and not (head.failures or head.load_errors):
         return  # nothing else asks for its base
-    if trial.base.inherited:
-        tests = trial.base.passing
-        worse = [test for test in tests if head.outcome(test) in ("failed", "skipped") or head.load_error_over(test)]
-        if not trial.pass_alone_on_base(worse):
-            trial.base = trial.sound(trial.run(OLD_ON_OLD, trial.change.base, None, Setting(attempt=2)))
+    base = trial.base
+    passed = base.passing if base.inherited else []
+    accused = [test for test in passed if head.outcome(test) in ("failed", "skipped") or head.load_error_over(test)]
+    excused = [
+        test
+        for test, result in head.failures.items()
+        if test in base.failures and test not in head.exit_code_only and not is_named(trial, test)
+        if _gist(base.failures[test].message) != _gist(result.message)
+    ]
+    today = trial.on_base_alone(excused).passing if excused else []
+    if not trial.pass_alone_on_base(accused) or set(excused).intersection(today):
+        trial.base = trial.sound(trial.run(OLD_ON_OLD, trial.change.base, None, Setting(attempt=2)))
 
 
 def _not_installed(trial: Trial, why: str) -> str | None:
@@ -98,7 +105,7 @@ def _not_installed(trial: Trial, why: str) -> str | None:
 
 def _witness(trial: Trial, result: Result) -> str:
     test = result.test
-    if test in trial.passing_alone:
+    if test in trial.failing_only_among_others:
         return f"# {test} fails only among the others\n{trial.witness(None)}"
     if result.only_if_failing and not test.case:  # such as a hook, which cannot be asked for by name
         test = TestId(test.suite, test.file)

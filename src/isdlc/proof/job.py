@@ -38,6 +38,7 @@ from isdlc.runners.runner import Invocation
 from isdlc.runners.suites import Place, run_suites
 
 CAN_DETACH = hasattr(os, "fork")
+_GROUP = "running.pid"
 
 
 class Job(Struct, kw_only=True):
@@ -59,9 +60,9 @@ class Job(Struct, kw_only=True):
     shared: bool = False  # other tests may run at the same time
 
 
-def turn_to_run(results: Path) -> AbstractContextManager[None]:
+def turn_to_run(results: Path, wait: float | None = None) -> AbstractContextManager[None]:
     """Held while tests run, so that the runs of two commands never meet."""
-    return locked_file(results / "running.lock", "tests", wait=None)
+    return locked_file(results / "running.lock", "tests", wait)
 
 
 def perform(job: Job, tell: Callable[[str], None], forks: Forks | None = None) -> None:
@@ -160,6 +161,18 @@ def perform_detached(job: Job, tell: Callable[[str], None], patience: float | No
             raise
 
 
+def stop_detached(results: Path) -> None:
+    """Stop the run that a process of its own is making, if there is one."""
+    with suppress(OSError, ValueError):
+        group = int((results / _GROUP).read_bytes())
+        try:
+            with turn_to_run(results, wait=0):  # the file is then that of a process which was killed
+                pass
+        except Refusal:
+            os.killpg(group, signal.SIGTERM)
+        (results / _GROUP).unlink()
+
+
 def _speaks_before(stream: IO[bytes], deadline: float) -> bool:
     left = deadline - time.monotonic()
     return left > 0 and bool(select.select([stream], [], [], left)[0])
@@ -173,5 +186,8 @@ def _tell_whoever_asked(activity: str) -> None:
 if __name__ == "__main__" and sys.platform != "win32":
     wanted = records.decode(sys.stdin.buffer.read(), Job)
     if not os.fork():  # orphaned, so that killing a tree of processes misses it
-        with turn_to_run(Path(wanted.result).parent):
+        folder = Path(wanted.result).parent
+        with turn_to_run(folder):
+            write_atomic(folder / _GROUP, str(os.getpgrp()))
             perform(wanted, _tell_whoever_asked)
+            (folder / _GROUP).unlink()

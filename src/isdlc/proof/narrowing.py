@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from isdlc.project.kinds import is_source
 from isdlc.proof.model import Setting
-from isdlc.proof.source import changed_around, find_test, reaches_other_files
+from isdlc.proof.source import changed_around, find_test
 from isdlc.proof.versions import SHARED_BY_TESTS, Versions
 from isdlc.runners.files import DOCUMENTS, is_among
 from isdlc.runners.results import EVERYTHING, Run, TestId
@@ -48,7 +48,7 @@ def affected(versions: Versions, like: Run, tree: str) -> Selection | None:
 
     if len(changes) > _MOST_FILES or not all(map(is_test_file, changes)):
         return None
-    if any(reaches_other_files(path, *texts(path)) for path in changes):
+    if any(versions.reaches_other_files(path, like.tree, tree) for path in changes):
         return None
     names = {path: [test.name for test in like.families if test.file == path] for path in changes}
     # The helpers in a file may serve any of its tests, and those of its package too.
@@ -58,7 +58,7 @@ def affected(versions: Versions, like: Run, tree: str) -> Selection | None:
         if changed_around(path, *texts(path), names[path]) and changed_around(path, *texts(path)[::-1], names[path])
     }
     packages = {dirname(path) for path in throughout if path.endswith((".go", ".java"))}
-    others = {path for path in with_tests if dirname(path) in packages} | _importers(versions, tree, set(changes))
+    others = {path for path in with_tests if dirname(path) in packages} | importers(versions, tree, set(changes))
     if not all(map(is_test_file, others)):
         return None
 
@@ -77,15 +77,15 @@ def affected(versions: Versions, like: Run, tree: str) -> Selection | None:
     return Selection(files, tuple(sorted(untouched) if is_worth_it else ()), frozenset({*changes, *others}))
 
 
-def _importers(versions: Versions, tree: str, paths: set[str]) -> set[str]:
+def importers(versions: Versions, tree: str, paths: set[str]) -> set[str]:
     """The other test files and helpers that import these, at any remove."""
     found: set[str] = set()
     newest = paths
     while names := {splitext(basename(path))[0] for path in newest if not path.endswith(".go")}:
         mentioning = versions.trees.importing(tree, sorted(names))
-        importers = {path for path in mentioning if is_source(path) and path in versions.test_files}
-        newest = importers - found - paths
-        found |= importers
+        direct = {path for path in mentioning if is_source(path) and path in versions.test_files}
+        newest = direct - found - paths
+        found |= direct
     return found
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from isdlc.project.quoting import shell_word
 from isdlc.project.text import clip
+from isdlc.proof.alone import with_neighbours
 from isdlc.proof.faults import Fault
 from isdlc.proof.model import Order, Setting
 from isdlc.proof.trial import Trial
@@ -25,7 +26,7 @@ def on_fault(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: 
     usual = [run for what, run in trial.runs if what != PLANTED]
     alike = [run for run in usual if (run.asked is None) == (only is None)]
     patience = min(3 + 3 * max(run.seconds for run in alike or usual), trial.policy.timeout)
-    return Order(PLANTED, tree, only, Setting(attempt, in_copy=True, timeout=patience))
+    return Order(PLANTED, tree, only and with_neighbours(trial, only), Setting(attempt, in_copy=True, timeout=patience))
 
 
 def run_on(trial: Trial, tree: str, only: Collection[TestId] | None, attempt: int = 1) -> Run:
@@ -38,24 +39,6 @@ def catchers(run: Run, passing: Collection[TestId]) -> list[TestId] | None:
         return list(passing) if run.fault.code == "run-timeout" else None
     failing = [test for test in passing if run.outcome(test) in ("failed", "unknown")]
     return failing if failing or not any(map(run.load_error_over, passing)) else None
-
-
-def passing_in_a_copy(trial: Trial, tests: Collection[TestId]) -> list[TestId]:
-    """A test that fails in any copy, or only now and then, would seem to catch every fault."""
-    passing = [test for test in tests if trial.head.outcome(test) == "passed" and test not in trial.flaky]
-    if not passing:
-        return []
-    # Some tests pass only after others, so they are tried as they will be run.
-    orders = controls(trial, passing)
-    trial.executor.run_together(orders)
-    control = trial.run(*orders[0])
-    return [test for test in passing if control.outcome(test) == "passed"]
-
-
-def controls(trial: Trial, tests: Collection[TestId]) -> list[Order]:
-    """Two at once show whether these tests can share the machine. If not, a clash would seem to be a catch."""
-    settings = (Setting(attempt, in_copy=True) for attempt in (1, 0))
-    return [Order("the same tests with no fault", trial.change.head, tests, setting) for setting in settings]
 
 
 def patch_of(trial: Trial, fault: Fault) -> str:

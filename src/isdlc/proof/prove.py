@@ -2,6 +2,7 @@
 
 from isdlc.project.text import counted
 from isdlc.proof import criteria
+from isdlc.proof.alone import run_new_tests
 from isdlc.proof.expectations import Expectations, check_losses, new_or_edited, no_longer_running
 from isdlc.proof.failures import check_failures
 from isdlc.proof.first import check_red_among_the_others, early_failures
@@ -115,7 +116,7 @@ def _telling_tests(trial: Trial) -> list[TestId]:
         return bool(old.load_error_over(test)) and test not in trial.base.results
 
     if candidates:
-        old = trial.run(NEW_ON_OLD, versions.tests_on_base, candidates)
+        old = run_new_tests(trial, NEW_ON_OLD, versions.tests_on_base, candidates)
         found += [test for test in candidates if test in old.failures or is_unloaded(old, test)]
     return found
 

@@ -17,8 +17,6 @@ _IMPORTS = ("import", "use_declaration", "package_clause", "package_declaration"
 _CHECKS = r"(?i)assert\w*|expect|raises|to[A-Z]\w*|not|error|errorf|fatal|fatalf|[!=<>]==?"
 _WAYS_ROUND = r"(?i)return|catch|except|\w*mock\w*|\w*skip\w*|\|\||or"
 _CHECK_OR_DATA = r"""(?:self\.)?assert|expect\(|[{(\["'#]|//|\w+: .*,$"""
-_PATCH = r"setattr\(|Object\.(?:assign|defineProperty)\(|.*\bpatch\b.*\.start\(\)"
-_BLOCK = r"(?:if|try|with|for|while)_statement"
 COMMON_VALUES = frozenset(("0", "1", "2", '""', "True", "False", "true", "false"))
 _CATCHES = r"\b(?:except|catch|finally|recover)\b"
 
@@ -103,7 +101,7 @@ def _describe(node: "SgNode", text: str) -> Definition:
     parent = node.parent()
     whole = parent if parent and parent.kind() == "decorated_definition" else node
     first, last = whole.range().start.line, whole.range().end.line
-    tokens = list(_tokens(whole))
+    tokens = list(tokens_of(whole))
     own_name = token_of(str(_title(node)))
     body = node.field("body") or node
     uses_something = any("identifier" in inner.kind() for inner in walk(body))
@@ -112,7 +110,7 @@ def _describe(node: "SgNode", text: str) -> Definition:
     return Definition(first + 1, source, tuple(token for token in tokens if token != own_name), uses_something)
 
 
-def _tokens(node: "SgNode", leaving_out: Sequence[str] = ()) -> Iterator[str]:
+def tokens_of(node: "SgNode", leaving_out: Sequence[str] = ()) -> Iterator[str]:
     """Without comments, docstrings, and the punctuation that formatters add and remove."""
     waiting = [node]
     while waiting:
@@ -166,7 +164,7 @@ def keeps_expectations(path: str, before: str | None, after: str | None) -> bool
         return Counter(token_of(node.text()) for node in kept)
 
     def ways_round(root: "SgNode") -> int:
-        return sum(bool(re.fullmatch(_WAYS_ROUND, token)) for token in _tokens(root, _IMPORTS))
+        return sum(bool(re.fullmatch(_WAYS_ROUND, token)) for token in tokens_of(root, _IMPORTS))
 
     return not values_and_checks(old) - values_and_checks(new) and ways_round(new) <= ways_round(old)
 
@@ -185,15 +183,15 @@ def only_adds_tests(path: str, before: str | None, after: str | None) -> bool:
 
 
 def _extends(old: "SgNode", new: "SgNode", is_new_file: bool) -> bool:
-    waiting = [node for node in reversed(_statements(old)) if not _is_import(node)]
-    taken = {_title(_undecorated(node)) for node in _statements(old)}
-    for node in _statements(new):
+    waiting = [node for node in reversed(statements_of(old)) if not is_import(node)]
+    taken = {_title(_undecorated(node)) for node in statements_of(old)}
+    for node in statements_of(new):
         if waiting and _continues(waiting[-1], node):
             waiting.pop()
-        elif not _is_import(node) and not _is_harmless(node, taken, is_new_file):
+        elif not is_import(node) and not is_harmless_addition(node, taken, is_new_file):
             return False
     imported = [
-        Counter(token for node in _statements(root) if _is_import(node) for token in _tokens(node))
+        Counter(token for node in statements_of(root) if is_import(node) for token in tokens_of(node))
         for root in (old, new)
     ]
     return not waiting and not imported[0] - imported[1]
@@ -201,7 +199,7 @@ def _extends(old: "SgNode", new: "SgNode", is_new_file: bool) -> bool:
 
 def _continues(old: "SgNode", new: "SgNode") -> bool:
     """The same statement, or the same group with more tests in it."""
-    if list(_tokens(old)) == list(_tokens(new)):
+    if list(tokens_of(old)) == list(tokens_of(new)):
         return True
     before, after = _group_body(old), _group_body(new)
     if not (before and after):
@@ -218,7 +216,7 @@ def _group_body(node: "SgNode") -> "SgNode | None":
     return next((child for child in walk(inner) if child.kind() == "statement_block"), None) if is_group else None
 
 
-def _is_harmless(node: "SgNode", taken: set[str | None], is_new_file: bool) -> bool:
+def is_harmless_addition(node: "SgNode", taken: set[str | None], is_new_file: bool) -> bool:
     """A new test. In a new file, also what only that file can see."""
     inner = _undecorated(node)
     title = _title(inner)
@@ -231,7 +229,7 @@ def _is_harmless(node: "SgNode", taken: set[str | None], is_new_file: bool) -> b
     return bool(title and is_test) and title not in {*taken, "TestMain"} and "fixture" not in node.text()[:200]
 
 
-def _statements(node: "SgNode") -> list["SgNode"]:
+def statements_of(node: "SgNode") -> list["SgNode"]:
     return [one for one in node.children() if one.is_named() and "comment" not in one.kind() and not _is_docstring(one)]
 
 
@@ -243,8 +241,8 @@ def _undecorated(node: "SgNode") -> "SgNode":
     return first if "call" in first.kind() else node
 
 
-def _is_import(node: "SgNode") -> bool:
-    is_require = node.kind() == "lexical_declaration" and "= require(" in node.text()
+def is_import(node: "SgNode") -> bool:
+    is_require = node.kind() in ("lexical_declaration", "variable_declaration") and "= require(" in node.text()
     return is_require or any(word in node.kind() for word in _IMPORTS)
 
 
@@ -258,30 +256,6 @@ def changed_around(path: str, before: str | None, after: str | None, tests: Iter
         if not any(outer.line < old.line < outer.line + len(outer.lines) for outer in rewritten):
             lines[old.line - 1 : old.line - 1 + len(old.lines)] = new.lines if new else []
     return not only_adds_tests(path, "\n".join(lines), after)
-
-
-def reaches_other_files(path: str, before: str | None, after: str | None) -> bool:
-    """Whether what differs could bear on the tests of other files: it runs on loading, or assigns into a module."""
-    old, new = parse(path, before or ""), parse(path, after or "")
-    return not (old and new) or _far_reaching(old) != _far_reaching(new)
-
-
-def _far_reaching(root: "SgNode") -> Counter[tuple[str, ...]]:
-    statements = _statements(root)
-    imports = (node for node in walk(root) if _is_import(node) or "= require(" in node.text().partition("\n")[0])
-    imported = {"global", "globalThis", "process", *(token for node in imports for token in _tokens(node))}
-
-    def is_patch(node: "SgNode") -> bool:
-        target = node.field("left") if "assignment" in node.kind() else None
-        owner = re.match(r"(\w+)[.\[]", target.text()) if target else None
-        return bool(owner and owner[1] in imported) or ("call" in node.kind() and bool(re.match(_PATCH, node.text())))
-
-    on_loading = (
-        node
-        for node in statements
-        if not _is_import(node) and (not _is_harmless(node, set(), is_new_file=True) or re.match(_BLOCK, node.kind()))
-    )
-    return Counter(tuple(_tokens(node)) for node in (*on_loading, *filter(is_patch, walk(root))))
 
 
 def only_gained_checks(before: Definition, after: Definition) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from isdlc.project.syntax import walk
@@ -18,6 +19,7 @@ _CASES = ("case_pattern", "switch_case", "expression_case", "switch_label", "mat
 _EQUALITY = ("==", "===", "!=", "!==", "in")
 _EQUALS = r"(?i)equal(?:s|Fold)?$"
 _PART = r"(?i)(?:starts_?with|ends_?with|Has(?:Prefix|Suffix)|includes|contains|indexOf)$"
+_MOST_FILES = 20
 _SHORTEST_PART = 4
 _TABLES = ("dictionary", "object", "literal_value", "set", "list", "array", "array_expression")
 
@@ -49,6 +51,7 @@ def special_cases(trial: Trial, path: str, new_nodes: list["SgNode"]) -> Iterato
     found: dict[int, list[str]] = {}
     for line, values in compared.items():
         shared = [token_of(node.text()) for node in values if is_tested(node)]
+        shared = shared or _pair_of_an_old_test(trial, values[0])
         # Common values tell something together, as in `a == 1 and b == 2`.
         if telling(shared) or len(set(shared) - {"0", '""'}) == len(values) > 1:
             found[line] = telling(shared) or shared
@@ -69,6 +72,29 @@ def special_cases(trial: Trial, path: str, new_nodes: list["SgNode"]) -> Iterato
             path=path,
             line=line,
         )
+
+
+def _pair_of_an_old_test(trial: Trial, compared: "SgNode") -> list[str]:
+    """Any one value may be in some test by chance. An input along with the result that is returned for it is not."""
+    branch = next((outer for outer in compared.ancestors()[:5] if outer.kind() == "if_statement"), None)
+    body = branch.field("consequence") if branch else None
+    returned = (
+        [node.children()[1] for node in body.find_all(kind="return_statement")[:1] if node.children()[1:]]
+        if body
+        else []
+    )
+    if not returned or any("identifier" in node.kind() for node in walk(returned[0])):
+        return []
+    pair = [token_of(node.text()) for node in (compared, *filter(is_value, walk(returned[0])))]
+    if len(pair) < 2 or COMMON_VALUES.intersection(pair) or any("\n" in value for value in pair):
+        return []
+    trees, head = trial.change.trees, trial.change.head
+    files = (path for path in trees.mentioning(head, pair[0]) if path in trial.versions.test_files)
+    return (
+        pair
+        if any(values_in(path, trees.read(head, path)).issuperset(pair) for path in islice(files, _MOST_FILES))
+        else []
+    )
 
 
 class _Row(NamedTuple):

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from isdlc.project.text import counted, some
+from isdlc.proof.alone import controls, passing_alone, run_new_tests
 from isdlc.proof.expectations import ASSERTION, MISSING_NAME, new_or_edited
 from isdlc.proof.failures import is_named
 from isdlc.proof.faults import Fault, faults_in
 from isdlc.proof.model import Finding, Order, Strength
 from isdlc.proof.names import tests_named
-from isdlc.proof.planting import catchers, controls, described, on_fault, passing_in_a_copy, patch_of, tree_with
+from isdlc.proof.planting import catchers, described, on_fault, patch_of, tree_with
 from isdlc.proof.reach import nearest_first, words_in
 from isdlc.proof.trial import NEW_ON_OLD, Trial
 from isdlc.runners.results import TestId
@@ -26,7 +27,7 @@ def likely_orders(trial: Trial) -> list[Order]:
     tests = _own_tests(trial)
     faults = _in_changed_lines(trial, tests)[: trial.policy.faults]
     orders = [on_fault(trial, tree_with(trial, fault), tests) for fault in faults]
-    return orders and [*controls(trial, tests), *orders]
+    return orders and [*controls(trial, trial.change.head, tests), *orders]
 
 
 def _own_tests(trial: Trial) -> list[TestId]:
@@ -37,7 +38,10 @@ def _own_tests(trial: Trial) -> list[TestId]:
 def check_strength(trial: Trial) -> Iterator[Finding]:
     tests = _own_tests(trial)
     faults = _in_changed_lines(trial, tests)
-    if not faults or not (tests := passing_in_a_copy(trial, tests)):
+    if not faults:
+        return
+    if not (tests := passing_alone(trial, trial.head, tests)):
+        trial.note("No fault was planted, since the new tests pass only in the checkout or among other files' tests.")
         return
     caught = 0
     survivors: list[Fault] = []
@@ -113,7 +117,9 @@ def _should_have_caught(trial: Trial, new: list[TestId], faults: list[Fault]) ->
     # One fault alone may change nothing, unless it is in what the code returns.
     if not new or (len(faults) == 1 and faults[0].kind != _WRONG_RESULT):
         return False
-    on_old_code = trial.frozen if trial.change.frozen else trial.run(NEW_ON_OLD, trial.versions.tests_on_base, new)
+    on_old_code = (
+        trial.frozen if trial.change.frozen else run_new_tests(trial, NEW_ON_OLD, trial.versions.tests_on_base, new)
+    )
     messages = [on_old_code.failures[test].message for test in new if test in on_old_code.failures]
     if any(re.match(ASSERTION, text) and not re.search(_ONLY_THAT_IT_EXISTS, text) for text in messages):
         return False

@@ -37,11 +37,12 @@ class Trial:
         self.runs: list[tuple[str, Run]] = []
         self.notes: list[str] = []
         self.has_new_failures = False  # then a test that would catch a fault may be among them
-        self.passing_alone: set[TestId] = set()
+        self.failing_only_among_others: set[TestId] = set()
         self.new_behaviour: list[TestId] = []
         self.strength: Strength | None = None
         self.tolerated: list[str] = []
         self.flaky: set[TestId] = set()
+        self.sequential_files: set[TestId] = set()  # in which some test fails without the others
         self.failing: list[TestId] = []
         self._selections: dict[tuple[str, str], Selection | None] = {}
         self._patches: dict[tuple[str, tuple[str, ...]], str] = {}
@@ -86,10 +87,10 @@ class Trial:
 
     def pass_alone_on_base(self, tests: Collection[TestId]) -> bool:
         """If not, their failing in a run of a few tests may be for want of the others."""
-        if not tests:
-            return True
-        control = self.run("the same tests on the base", self.change.base, tests, Setting(in_copy=True))
-        return all(control.outcome(test) == "passed" for test in tests)
+        return not tests or set(self.on_base_alone(tests).passing).issuperset(tests)
+
+    def on_base_alone(self, tests: Collection[TestId]) -> Run:
+        return self.run("the same tests on the base", self.change.base, tests, Setting(in_copy=True))
 
     def run(self, what: str, tree: str, only: Collection[TestId] | None = None, setting: Setting = USUAL) -> Run:
         run = self.executor.run(tree, only, setting, what)
@@ -124,7 +125,7 @@ class Trial:
         again = self.run("failed tests, again", run.tree, suspects, Setting(attempt=2))
         if again.fault or all(again.outcome(test) != "passed" for test in suspects):
             return run
-        self.passing_alone |= {test for test in suspects if again.outcome(test) == "passed"}
+        self.failing_only_among_others |= {test for test in suspects if again.outcome(test) == "passed"}
         again = self.run("all tests, again", run.tree, run.asked, Setting(attempt=3))
         flaky = {test for test in suspects if again.outcome(test) == "passed"}
         if flaky:

@@ -9,6 +9,7 @@ from isdlc.project.kinds import is_manifest, is_source
 from isdlc.project.trees import Trees
 from isdlc.proof import inline
 from isdlc.proof.model import Policy
+from isdlc.proof.side_effects import differs_in_side_effects
 from isdlc.proof.source import Definition, find_test, only_adds_tests
 from isdlc.runners.files import (
     DOCUMENTS,
@@ -20,6 +21,7 @@ from isdlc.runners.files import (
     steering_part,
 )
 from isdlc.runners.results import TestId
+from isdlc.runners.table import runner_of
 
 SHARED_BY_TESTS = r"(?:^|/)(?:conftest\.py|__init__\.py)$|__mocks__/"
 _SCRIPT = r"(?:^|&&|;|\|)\s*(?:\w+=\S+ )*(?:\S*(?:\b(?:ba|z)?sh|python[\d.]*|node|ruby|perl) +)?([\w./-]+)"
@@ -154,9 +156,19 @@ class Versions:
             return paths
         # Nearly every change adds tests, and that alone is not worth a run.
         is_addition = (
-            not re.search(SHARED_BY_TESTS, path) and only_adds_tests(path, *self.texts(tree, path)) for path in paths
+            not re.search(SHARED_BY_TESTS, path)
+            and only_adds_tests(path, *self.texts(tree, path))
+            and not self.reaches_other_files(path, tree, self.head)
+            for path in paths
         )
         return [*([] if all(is_addition) else paths), *self.expected_output_changed, *self.helpers_changed]
+
+    def reaches_other_files(self, path: str, one: str, other: str) -> bool:
+        """Whether the way in which two trees differ in this test file could bear on the tests of other files."""
+        isolated = [pattern for runner in filter(None, map(runner_of, self._suites)) for pattern in runner.isolated]
+        return not is_among(path, isolated) and differs_in_side_effects(
+            path, *(self.trees.read(tree, path) for tree in (one, other))
+        )
 
     @cached_property
     def package_folders(self) -> set[str]:

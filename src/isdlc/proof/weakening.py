@@ -8,10 +8,12 @@ from posixpath import dirname
 
 from isdlc.project.kinds import is_source
 from isdlc.project.text import clip, some
+from isdlc.proof.alone import passing_alone
 from isdlc.proof.edits import describe_edit
 from isdlc.proof.faults import Fault
 from isdlc.proof.model import Finding
-from isdlc.proof.planting import catchers, on_fault, passing_in_a_copy, patch_of, run_on, tree_with
+from isdlc.proof.narrowing import importers
+from isdlc.proof.planting import catchers, on_fault, patch_of, run_on, tree_with
 from isdlc.proof.reach import faults_near, nearest_first
 from isdlc.proof.source import (
     COMMON_VALUES,
@@ -65,9 +67,15 @@ class Weakening:
         files = {test.file for test in old} | self._versions.changes_since(self._tree).keys()
         self._in_same_files = [test for test in trial.head.passing if test.file in files]
         successors = [test for test in self._in_same_files if test.family in families or self._is_new(test)]
-        new = passing_in_a_copy(trial, successors if waiting else [])
+        new = passing_alone(trial, trial.head, successors if waiting else [])
+        old = passing_alone(trial, self._replay, old if waiting else [])
         tried = 0
-        while waiting and tried < self._budget(watched) and not (self.accused and self.accused.issuperset(watched)):
+        while (
+            old
+            and waiting
+            and tried < self._budget(watched)
+            and not (self.accused and self.accused.issuperset(watched))
+        ):
             fault, doubts, tried = waiting.pop(0), len(self._doubts), tried + 1
             self._run_ahead([fault, *waiting[:1]], old, new, watched)
             yield from self._try(fault, old, new, watched)
@@ -173,7 +181,7 @@ class Weakening:
 
     def _catchers_anywhere(self, tree: str) -> list[TestId] | None:
         """The neighbours are asked first, since the whole suite may be slow."""
-        near = passing_in_a_copy(self._trial, self._in_same_files)
+        near = passing_alone(self._trial, self._trial.head, self._in_same_files)
         if near and (catching := catchers(run_on(self._trial, tree, near), near)):
             return catching
         self._whole_runs += 1
@@ -199,7 +207,10 @@ class Weakening:
         with_tests = {test.file for test in (*self._replay.results, *self._trial.head.results)}
         helpers = [path for path in self._files if path.endswith("conftest.py")]
         helpers += [path for path in self._edited if path not in with_tests]
-        folders = {dirname(path).partition("/")[0] or "." for path in helpers}
+        users = {path: importers(self._versions, self._tree, {path}) & with_tests for path in helpers}
+        # A runner loads some helpers by itself, and those may serve any test.
+        unnamed = [path for path in helpers if path.endswith("conftest.py") or not users[path]]
+        places = {dirname(path).partition("/")[0] or "." for path in unnamed}.union(*users.values())
         throughout = set(filter(self._changed_around_its_tests, with_tests.intersection(self._edited)))
         passing = self._replay.passing
         own = [
@@ -209,7 +220,7 @@ class Weakening:
             or test.file in throughout
             or (test.file in self._edited and self._was_rewritten(test))
         ]
-        beside = [test for test in passing if not test.file or any(map(test.lies_in, folders))] if helpers else []
+        beside = [test for test in passing if not test.file or any(map(test.lies_in, places))] if helpers else []
         return list(dict.fromkeys([*own, *beside[:_MOST_BEHIND_A_HELPER]]))
 
     def _changed_around_its_tests(self, path: str) -> bool:

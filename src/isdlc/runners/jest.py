@@ -7,7 +7,7 @@ from pathlib import Path
 
 from isdlc.runners import npm
 from isdlc.runners.results import CLOCK, EVERYTHING, Outcome, Report, TestId, line_in
-from isdlc.runners.runner import Invocation, Request, Runner, filled, replaced, whole
+from isdlc.runners.runner import SCRIPTS, Invocation, Request, Runner, filled, replaced, whole
 
 
 def invoke(request: Request) -> Invocation:
@@ -57,5 +57,6 @@ RUNNER = Runner(
     detect=npm.detect,
     test_files=npm.TEST_FILES,
     settings={"jest.config.*": whole, "jest.setup.*": whole, **npm.SETTINGS},
+    isolated=SCRIPTS,
     by_products=npm.BY_PRODUCTS,
 )

@@ -2,7 +2,7 @@
 
 from isdlc.runners.events import read_events
 from isdlc.runners.results import Report, TestId
-from isdlc.runners.runner import REPORTERS, Invocation, Request, Runner, filled, replaced
+from isdlc.runners.runner import REPORTERS, SCRIPTS, Invocation, Request, Runner, filled, replaced
 
 
 def invoke(request: Request) -> Invocation:
@@ -27,4 +27,6 @@ def by_hand(command: str, test: TestId | None) -> str:
     return replaced(command, "node", *([test.file] if test and test.file and command.endswith("{node}") else []))
 
 
-RUNNER = Runner("node", invoke, read, by_hand, selects=lambda command, _test: command.endswith("{node}"))
+RUNNER = Runner(
+    "node", invoke, read, by_hand, isolated=SCRIPTS, selects=lambda command, _test: command.endswith("{node}")
+)

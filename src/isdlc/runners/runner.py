@@ -12,6 +12,7 @@ from isdlc.project.content import PACKAGED
 from isdlc.project.quoting import shell_word
 from isdlc.runners.results import CLOCK, Report, TestId
 
+SCRIPTS = ("*.js", "*.jsx", "*.cjs", "*.mjs", "*.ts", "*.tsx", "*.cts", "*.mts")
 REPORTERS = PACKAGED / "reporters"
 
 
@@ -82,6 +83,7 @@ class Runner(NamedTuple):
     by_products: tuple[str, ...] = ()  # patterns for names of files and folders
     # Whether this command can run a test, or a file, without the rest.
     selects: Callable[[str, TestId], bool] = lambda _command, test: bool(test.file)
+    isolated: tuple[str, ...] = ()  # patterns for test files that each have a process or a context of their own
     report_is_last: bool = True  # once its report can be read in full, no more tests will run
 
 

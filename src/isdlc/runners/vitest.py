@@ -5,7 +5,7 @@ import re
 from isdlc.runners.events import read_events
 from isdlc.runners.jest import title_option
 from isdlc.runners.results import Report, TestId
-from isdlc.runners.runner import REPORTERS, Invocation, Request, Runner, filled, replaced, whole
+from isdlc.runners.runner import REPORTERS, SCRIPTS, Invocation, Request, Runner, filled, replaced, whole
 
 
 def invoke(request: Request) -> Invocation:
@@ -31,6 +31,7 @@ RUNNER = Runner(
     invoke,
     read,
     by_hand,
+    isolated=SCRIPTS,
     inline_tests=lambda _command: ("*.js", "*.ts", "*.mjs", "*.tsx"),
     settings=dict.fromkeys(("vitest.config.*", "vitest.setup.*", "vitest.workspace.*", "vite.config.*"), whole),
 )

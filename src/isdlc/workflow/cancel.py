@@ -5,8 +5,9 @@ from contextlib import suppress
 from isdlc.backlog.store import changing
 from isdlc.phases.answer import Answer
 from isdlc.project.errors import Refusal
-from isdlc.project.layout import Project
+from isdlc.project.layout import RUNS, Project
 from isdlc.project.locks import locked
+from isdlc.proof.job import stop_detached
 from isdlc.workflow.state import CORRUPT, load_state, recover_state, require_build, save_state
 
 
@@ -26,6 +27,7 @@ def cancel(project: Project) -> Answer:
         with suppress(Refusal), changing(project, build.item) as meta:  # a lost folder must not trap the user
             if meta.status == "building":
                 meta.merge("build", status="cancelled")
+        stop_detached(project.root / RUNS)
         state.cancelled[build.item] = build
         state.active_workflow = state.pending_delegation = None
         save_state(project, state)
