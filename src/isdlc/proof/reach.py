@@ -15,6 +15,8 @@ _MOST_NAMES = 200
 _MOST_CALLS = 3  # between a test and a fault
 _UNREACHED = 9.0
 _SHORTEST_TELLING_WORD = 6
+_LINES_ABOVE = 3
+_RARE = 0.2  # of the faults
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "constructor")
 
 
@@ -62,6 +64,20 @@ def nearest_first(versions: Versions, faults: Sequence[Fault], texts: Sequence[s
         in_turn[1:] = sorted(in_turn[1:], key=lambda fault: not _shares_a_word(versions, fault, telling))
         rank |= {fault: distance + place / 4 for place, fault in enumerate(in_turn)}
     return sorted(rank, key=lambda fault: (rank[fault], fault.path, fault.line))
+
+
+def about_the_same(versions: Versions, faults: Sequence[Fault], titles: Iterable[str]) -> list[Fault]:
+    """Those on or just below a line with a rare word from a test's title, which tends to name what only it checks."""
+    parts = {part.lower() for title in titles for part in re.findall(r"[A-Z]?[a-z]+", title)}
+    lines = {
+        path: (versions.trees.read(versions.head, path) or "").lower().replace("_", "").split("\n")
+        for path in {fault.path for fault in faults}
+    }
+    around = {fault: " ".join(lines[fault.path][max(fault.line - _LINES_ABOVE, 0) : fault.line]) for fault in faults}
+    words = (word for word in sorted(parts) if len(word) >= _SHORTEST_TELLING_WORD)
+    matches = ([fault for fault in faults if word in around[fault] and not fault.subtle] for word in words)
+    rare = (found for found in matches if len(found) <= _RARE * len(faults))
+    return list(dict.fromkeys(fault for row in zip_longest(*rare) for fault in row if fault))
 
 
 def _shares_a_word(versions: Versions, fault: Fault, words: set[str]) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import zip_longest
 from posixpath import dirname
 
 from isdlc.project.kinds import is_source
@@ -14,7 +15,7 @@ from isdlc.proof.faults import Fault
 from isdlc.proof.model import Finding
 from isdlc.proof.narrowing import importers
 from isdlc.proof.planting import catchers, on_fault, patch_of, run_on, tree_with
-from isdlc.proof.reach import faults_near, nearest_first
+from isdlc.proof.reach import about_the_same, faults_near, nearest_first
 from isdlc.proof.source import (
     COMMON_VALUES,
     Definition,
@@ -106,7 +107,9 @@ class Weakening:
             path: versions.trees.read(versions.head, path) for path in (test.file, *versions.tests_changed(self._tree))
         }
         kept = {value for path, text in texts.items() for value in values_in(path, text)}
-        if lost := sorted(values_in(test.file, old_text, before.numbers) - kept):
+        if lost := sorted(
+            values_in(test.file, old_text, before.numbers) - kept or self._no_longer_expected(test) - COMMON_VALUES
+        ):
             return f"no longer has {some((f'`{clip(value, 40)}`' for value in lost), 3)}"
         uses_a_helper = any(
             find_test(test.file, new_text, [name]) for name in {*after.fingerprint} - {*before.fingerprint}
@@ -260,6 +263,8 @@ class Weakening:
         texts = ["\n".join(lost_lines), text_of(watched), "" if watched else text_of(families)]
         near = faults_near(versions, {test.file for test in watched or families}, "\n".join(texts))
         usual = nearest_first(versions, [fault for fault in near if not fault.needs_lost_values], texts)
+        titled = about_the_same(versions, usual, (test.name[-1] for test in watched if test.name))
+        usual = list(dict.fromkeys(fault for pair in zip_longest(usual, titled) for fault in pair if fault))
         if not (lost := {value for test in watched for value in self._no_longer_expected(test)}):
             return usual
         # Other tests may catch every broad fault, and none the case that this one alone has pinned down.
