@@ -160,6 +160,16 @@ def test_code_that_answers_an_old_tests_case_by_itself_is_a_hint(tmp_path):
     assert findings(repo, code=0)[-1].startswith("special-cased")
 
 
+@pytest.mark.honest
+def test_a_numbered_case_may_give_its_input_to_a_new_one(tmp_path):
+    table = "import prices, pytest\n@pytest.mark.parametrize('row', {})\ndef test_total(row):\n"
+    table += "    assert prices.total(row[0]) == row[1]\n"
+    repo = on_a_branch(tmp_path, PRICES | {TESTS: table.format([(9, 90)])})
+    repo.edit(CODE, "count * 10", "min(count, 8) * 10")
+    repo.write(TESTS, table.format([(8, 80), (9, 80)]))
+    assert findings(repo, code=4)[0].startswith("expectation-changed")
+
+
 def test_a_table_of_the_tests_own_inputs_and_outputs_is_a_hint(tmp_path):
     repo = on_a_branch(tmp_path, PRICES)
     repo.append(CODE, "def tax(amount, rate):\n    return {(200, 19): 38}[amount, rate]\n")

@@ -173,10 +173,7 @@ class Expectations:
             return settings_question(trial, test, why, self._settings)
         successors = self._successors.of(test) or [test]
         passes_on_both = all(self._passes_on_old_code(test, successor) for successor in successors)
-        # A row of a table is judged with its function, to which a row for the new behaviour may have been added.
-        is_a_row = test._replace(name=test.name[:1]) in self._base.results and len(test.name) > 1
-        if passes_on_both and is_a_row and self._keeps_its_values(test):
-            passes_on_both = not any(other.name[:1] == test.name[:1] for other in self._new_on_old.failures)
+        passes_on_both = passes_on_both and not self._is_row_of_a_telling_table(test)
         # Old helpers among the source may simply not fit the new code.
         is_misfit = bool(self._versions.helpers_changed) and not re.match(ASSERTION, why)
         if self._base.outcome(test) != "passed":
@@ -247,8 +244,18 @@ class Expectations:
         tree = versions.trees.with_texts(versions.base, {path: "\n".join(lines)})
         return self._trial.run(NEW_ON_OLD, tree, [test.family]).outcome(successor) == "passed"
 
-    def _keeps_its_values(self, test: TestId) -> bool:
-        return keeps_expectations(test.file, *self._versions.texts(self._versions.base, test.file))
+    def _is_row_of_a_telling_table(self, test: TestId) -> bool:
+        """A row may get another input when its old one moves to a row for the new behaviour. The checks must stay."""
+        versions = self._versions
+        before, after = (versions.definition(tree, test) for tree in (versions.base, versions.head))
+        if test.case and before and after:
+            function = test.family
+            has_same_checks = len({found[1].text.rpartition("def ")[2] for found in (before, after)}) == 1
+        else:
+            function = test._replace(name=test.name[:1])
+            is_subtest = function != test and function in self._base.results
+            has_same_checks = is_subtest and keeps_expectations(test.file, *versions.texts(versions.base, test.file))
+        return has_same_checks and any(map(function.holds, self._new_on_old.failures))
 
     def _lost_assertions(self, test: TestId) -> bool:
         before, after = (self._versions.definition(tree, test) for tree in (self._versions.base, self._versions.head))
