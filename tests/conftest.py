@@ -25,7 +25,9 @@ def private_environment(tmp_path_factory):
     kept = {name: os.environ[name] for name in ("SYSTEMROOT", "TMPDIR", "TEMP", "JAVA_HOME") if name in os.environ}
     kept["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
     kept["GOCACHE"] = str(tmp_path_factory.getbasetemp().parent / "go-build")
-    kept["TMPDIR"] = str(tmp_path_factory.mktemp("temporary"))  # so that the copies that are kept go with the rest
+    # For the copies that isdlc keeps. It has a short name, since Chromium puts a socket there.
+    temporary = tempfile.TemporaryDirectory(prefix="t", ignore_cleanup_errors=True)
+    kept["TMPDIR"] = temporary.name
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     original = dict(os.environ)
     os.environ.clear()
@@ -33,6 +35,8 @@ def private_environment(tmp_path_factory):
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # our own plugins would double each inner run
     tempfile.tempdir = None
     yield original
+    tempfile.tempdir = None
+    temporary.cleanup()
     os.environ.clear()
     os.environ.update(original)
 

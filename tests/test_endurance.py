@@ -20,7 +20,7 @@ def test_a_flaky_test_is_rerun_and_reported(repo, tmp_path):
     repo.commit()
     start(repo, "06")
     (tmp_path / "hiccup").touch()
-    assert "Flaky, having both failed and passed on this very code: tests/test_flaky.py::test_network" in report(repo)
+    assert "having both failed and passed: tests/test_flaky.py::test_network" in report(repo)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])

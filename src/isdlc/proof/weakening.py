@@ -278,7 +278,15 @@ class Weakening:
             return set()
         old_text, new_text = self._versions.texts(self._tree, test.file)
         old, new = values_in(test.file, old_text, before.numbers), values_in(test.file, new_text, after.numbers)
-        return set() if new - old - COMMON_VALUES else old - new
+        if new - old - COMMON_VALUES:
+            return set()
+        versions = self._versions
+        added = versions.trees.added_lines(self._tree, versions.head)
+        moved = (
+            values_in(path, versions.trees.read(versions.head, path), added.get(path, ()))
+            for path in versions.tests_changed(self._tree)
+        )
+        return (old - new).difference(*moved)
 
     def _blocker(self, test: TestId, fault: Fault) -> Finding:
         trial = self._trial
