@@ -150,7 +150,7 @@ class Weakening:
             return
         self._reached.add(fault.owners)
         if not catching:
-            catching = self._catchers_anywhere(tree)
+            catching = self._catchers_anywhere(tree, caught)
         if catching:
             self.accounted_for.update(test.family for test in caught)
             for test in () if is_caught_as_before else caught:
@@ -182,11 +182,12 @@ class Weakening:
         """Whether it is one of the rewritten tests, or may have taken their place."""
         return not watched or test.family in watched or self._versions.was_edited(self._tree, test)
 
-    def _catchers_anywhere(self, tree: str) -> list[TestId] | None:
-        """The neighbours are asked first, since the whole suite may be slow."""
-        near = passing_alone(self._trial, self._trial.head, self._in_same_files)
-        if near and (catching := catchers(run_on(self._trial, tree, near), near)):
-            return catching
+    def _catchers_anywhere(self, tree: str, caught: list[TestId]) -> list[TestId] | None:
+        """The whole suite is asked last. Those that caught it run by themselves first, since others may mask it."""
+        for tests in (caught, self._in_same_files):
+            near = passing_alone(self._trial, self._trial.head, tests)
+            if near and (catching := catchers(run_on(self._trial, tree, near), near)):
+                return catching
         self._whole_runs += 1
         if self._whole_runs > _MOST_WHOLE_RUNS + len(self.accused):
             return None
