@@ -26,7 +26,8 @@ def test_a_flaky_test_is_rerun_and_reported(repo, tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_long_gate_outlasts_a_time_out_but_not_ctrl_c(repo, tmp_path, how):
     runs, hold = tmp_path / "runs", tmp_path / "hold"
-    wait = f"echo run >> {runs}; while [ -e {hold} ]; do sleep 0.05; done"
+    # A signal in the instant before a run's watcher has started would leave that run behind.
+    wait = f"[ -e {hold} ] && sleep 1; echo run >> {runs}; while [ -e {hold} ]; do sleep 0.05; done"
     configure(repo, f"{wait}; python -m pytest -q --junitxml={{junit}}", "faults = 0\n")
     start(repo, "06")
     state = json.loads(repo.read(".isdlc/state.json"))
